@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(thrust_like VERSION 0.1.0 LANGUAGES CXX)
+
+option(THRUST_LIKE_BUILD_TESTS "Build the tests" OFF)
+option(THRUST_LIKE_BUILD_BENCHMARKS "Build the benchmarks (needs nvcc)" OFF)
+option(THRUST_LIKE_BUILD_EXAMPLES "Build the examples" OFF)
+
+if(THRUST_LIKE_BUILD_TESTS OR THRUST_LIKE_BUILD_BENCHMARKS OR THRUST_LIKE_BUILD_EXAMPLES)
+  include(cmake/development.cmake)
+endif()
+include(cmake/library.cmake)
+
+if(THRUST_LIKE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(testing)
+endif()
+if(THRUST_LIKE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(THRUST_LIKE_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
