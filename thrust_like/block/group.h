@@ -37,7 +37,6 @@ THRUST_LIKE_INLINE auto make_place(Rank rank, Size size) {
   return thread_place<index>{static_cast<index>(rank), static_cast<index>(size)};
 }
 
-THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Group>
 THRUST_LIKE_INLINE auto place_in(Group& group) {
   if constexpr (context_group<Group>) {
@@ -47,7 +46,6 @@ THRUST_LIKE_INLINE auto place_in(Group& group) {
   }
 }
 
-THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Group>
 THRUST_LIKE_INLINE void synchronize_group(Group& group) {
   if constexpr (context_group<Group>) {
