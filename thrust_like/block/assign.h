@@ -6,7 +6,6 @@
 #include <thrust_like/traits/iterator.h>
 
 #include <cstddef>
-#include <iterator>
 #include <type_traits>
 #include <utility>
 
@@ -14,12 +13,12 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// The most elements, and the most bytes of them, that a thread loads before it stores any.
 /// More hide latency when few threads are resident, and cost the caller's kernel registers.
-inline constexpr std::size_t elements_in_flight = 8;
-inline constexpr std::size_t element_bytes_in_flight = 32;
+inline constexpr unsigned elements_in_flight = 8;
+inline constexpr unsigned element_bytes_in_flight = 32;
 
 /// The elements that a thread prefetches when it may not load them early. Each one costs a copy of
 /// the assignment's code.
-inline constexpr std::size_t prefetched_elements = 4;
+inline constexpr unsigned prefetched_elements = 4;
 
 /// A raw pointer in place of a contiguous iterator, and any other iterator as it is.
 template <class Iterator>
@@ -31,23 +30,25 @@ THRUST_LIKE_INLINE auto unwrap_contiguous(const Iterator& position) {
   }
 }
 
-template <class Iterator>
-using subscript_t = decltype(std::declval<Iterator&>()[std::ptrdiff_t{}]);
-
-/// What `position[i]` gives, with `T&` in place of a proxy that only stands for a `T&`.
-template <class Iterator>
-struct plain_subscript {
-  using type = subscript_t<Iterator>;
+/// A proxy that only stands for the element behind a wrapped pointer, such as `device_reference`.
+template <class Reference>
+concept pointer_proxy = std::is_class_v<Reference> && requires(Reference proxy) {
+  { proxy.operator&() } -> wrapped_pointer;
 };
 
+/// `position[i]`, or the element itself where that gives such a proxy.
 template <class Iterator>
-  requires requires { typename subscript_t<Iterator>::wrapped_reference_hint; }
-struct plain_subscript<Iterator> {
-  using type = std::iter_value_t<Iterator>&;
-};
+THRUST_LIKE_INLINE decltype(auto) element_at(Iterator& position, std::size_t i) {
+  const auto at = static_cast<std::ptrdiff_t>(i);
+  if constexpr (pointer_proxy<decltype(position[at])>) {
+    return *(&position[at]).get();
+  } else {
+    return position[at];
+  }
+}
 
 template <class Iterator>
-using plain_subscript_t = typename plain_subscript<Iterator>::type;
+using element_at_t = decltype(detail::element_at(std::declval<Iterator&>(), 0));
 
 /// Nobody can tell if a `Source` waits in registers before it is assigned to a `Target`: to copy
 /// it runs no user's code, and either it is a temporary or the assignment runs none either.
@@ -68,17 +69,16 @@ concept waits_in_registers =
 /// `load` prefetches what it can and `store` does the rest.
 template <class Input, class Output>
 struct element_mover {
-  using source = plain_subscript_t<Input>;
+  using source = element_at_t<Input>;
   using value = std::remove_cvref_t<source>;
   struct nothing {};
 
-  static constexpr bool loads_ahead = waits_in_registers<source, plain_subscript_t<Output>>;
+  static constexpr bool loads_ahead = waits_in_registers<source, element_at_t<Output>>;
   static constexpr bool prefetches =
       std::is_pointer_v<Input> && !std::is_volatile_v<std::remove_pointer_t<Input>>;
-  static constexpr std::size_t fitting = element_bytes_in_flight / sizeof(value);
-  static constexpr unsigned in_flight =
-      loads_ahead ? (fitting < elements_in_flight ? fitting : elements_in_flight)
-                  : (prefetches ? prefetched_elements : 1);
+  static constexpr unsigned fitting = element_bytes_in_flight / sizeof(value);
+  static constexpr unsigned in_flight = loads_ahead ? smaller_of(fitting, elements_in_flight)
+                                                    : (prefetches ? prefetched_elements : 1);
   using held = std::conditional_t<loads_ahead, value, nothing>;
 
   Input first;
@@ -91,7 +91,7 @@ struct element_mover {
 
   THRUST_LIKE_INLINE held load(std::size_t i) {
     if constexpr (loads_ahead) {
-      return static_cast<value>(first[static_cast<std::ptrdiff_t>(i)]);
+      return static_cast<value>(detail::element_at(first, i));
     } else {
       if constexpr (prefetches) detail::prefetch_line(first + i);
       return {};
@@ -99,18 +99,17 @@ struct element_mover {
   }
 
   THRUST_LIKE_INLINE void store(std::size_t i, [[maybe_unused]] held& loaded) {
-    const auto at = static_cast<std::ptrdiff_t>(i);
     if constexpr (loads_ahead) {
-      out[at] = static_cast<source&&>(loaded);
+      detail::element_at(out, i) = static_cast<source&&>(loaded);
     } else {
-      out[at] = first[at];
+      detail::element_at(out, i) = detail::element_at(first, i);
     }
   }
 };
 
 template <class Index, class Input, class Output>
-THRUST_LIKE_INLINE void copy_elements(thread_place<Index> place, Input first, std::size_t count,
-                                      Output out) {
+THRUST_LIKE_INLINE void copy_elements(thread_place<Index> place, const Input& first,
+                                      std::size_t count, const Output& out) {
   using mover = element_mover<Input, Output>;
   detail::move_in_batches<mover::in_flight>(place, count, mover{first, out});
 }
@@ -120,7 +119,7 @@ THRUST_LIKE_INLINE void fill_elements(thread_place<Index> place, Output out, std
                                       const Value& value) {
   THRUST_LIKE_ROLLED
   for (std::size_t i = place.rank; i < count; i += place.size) {
-    out[static_cast<std::ptrdiff_t>(i)] = value;
+    detail::element_at(out, i) = value;
   }
 }
 

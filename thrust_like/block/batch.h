@@ -4,6 +4,7 @@
 #include <thrust_like/block/group.h>
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -11,7 +12,13 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 /// Room for a trivially copyable `T`, which need not have a default constructor or assignment.
 template <class T>
 union slot {
-  THRUST_LIKE_INLINE slot() {}  // NOLINT(modernize-use-equals-default): that would construct a T
+  THRUST_LIKE_INLINE slot() {  // NOLINT(modernize-use-equals-default): that would construct a T
+#ifndef __CUDA_ARCH__
+    // GCC cannot see that only a slot that was filled is read, and would warn.
+    std::memset(static_cast<void*>(this), 0, sizeof(slot));
+#endif
+  }
+
   T value;
 };
 

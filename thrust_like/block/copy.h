@@ -33,23 +33,18 @@ THRUST_LIKE_INLINE std::size_t as_count(Size size) {
   return static_cast<std::size_t>(size);
 }
 
-template <unsigned A, unsigned B>
-inline constexpr unsigned larger_of = A < B ? B : A;
-
-template <unsigned A, unsigned B>
-inline constexpr unsigned smaller_of = A < B ? A : B;
-
 struct block_trivial_copy {
   template <block::thread_group Group, class To, class From, std::convertible_to<std::size_t> Size>
   THRUST_LIKE_INLINE void operator()(Group&& group, To* destination, const From* source,
                                      Size bytes) const {
     constexpr unsigned unit = promised_alignment<Size>;
-    constexpr unsigned by_type = smaller_of<alignment_of<To>, alignment_of<From>>;
-    detail::copy_bytes<larger_of<unit, by_type>, unit>(detail::place_in(group), destination, source,
+    constexpr unsigned by_type = smaller_of(alignment_of<To>, alignment_of<From>);
+    detail::copy_bytes<larger_of(unit, by_type), unit>(detail::place_in(group), destination, source,
                                                        detail::as_count(bytes));
   }
 };
 
+// NOLINTBEGIN(performance-unnecessary-value-param): by value, so that arrays decay
 struct block_copy_n {
   template <block::thread_group Group, class Input, std::convertible_to<std::size_t> Size,
             class Output, ending Ending = barrier_t>
@@ -61,7 +56,7 @@ struct block_copy_n {
     const auto to = detail::unwrap_contiguous(out);
     if constexpr (copies_as_bytes<Input, Output>) {
       using element = element_t<Output>;
-      detail::copy_bytes<larger_of<alignment_of<element>, promised_alignment<Size>>>(
+      detail::copy_bytes<larger_of(alignment_of<element>, promised_alignment<Size>)>(
           place, to, from, count * sizeof(element));
     } else {
       detail::copy_elements(place, from, count, to);
@@ -95,6 +90,7 @@ struct block_copy_async {
     return {static_cast<Group&&>(group), detail::commit_async()};
   }
 };
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
 

@@ -9,6 +9,7 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
+/// The choices that only a measurement can make.
 struct copy_tuning {
   /// Vectors that a thread loads before it stores any. More hide latency when few threads are
   /// resident; each costs the caller's kernel four registers, or six when the ends are shifted.
@@ -45,11 +46,14 @@ struct aligned_mover {
 /// Moves vectors that start `offset` bytes, fewer than 8, past an 8-aligned `from`. Each lies in
 /// a window of 24 bytes: an aligned vector and the half before it (`HalfFirst`) or after it.
 template <bool HalfFirst>
-struct shifted_mover : aligned_mover {
+struct shifted_mover {
+  aligned_mover ends;
   unsigned offset;
 
+  THRUST_LIKE_INLINE void advance(std::size_t vectors) { ends.advance(vectors); }
+  THRUST_LIKE_INLINE void prefetch(std::size_t i) const { ends.prefetch(i); }
   THRUST_LIKE_INLINE words<6> load(std::size_t i) const {
-    const unsigned char* window = from + i * vector_bytes;
+    const unsigned char* window = ends.from + i * vector_bytes;
     const auto whole = load_aligned<16>(window + (HalfFirst ? 8 : 0));
     const auto half = load_aligned<8>(window + (HalfFirst ? 0 : 16));
     if constexpr (HalfFirst) {
@@ -59,7 +63,7 @@ struct shifted_mover : aligned_mover {
     }
   }
   THRUST_LIKE_INLINE void store(std::size_t i, const words<6>& window) const {
-    aligned_mover::store(i, detail::vector_at(window, offset));
+    ends.store(i, detail::vector_at(window, offset));
   }
 };
 

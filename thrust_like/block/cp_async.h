@@ -67,6 +67,7 @@ __device__ __forceinline__ bool try_start_async(thread_place<Index> place, void*
 /// thread alone reads and writes its byte. Only differences are used, so it needs no first value.
 __device__ inline volatile async_ticket& commit_count() {
   constexpr unsigned most_threads = 1024;
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised
   __shared__ async_ticket counts[most_threads];
   return counts[block::block_group::thread_index()];
 }

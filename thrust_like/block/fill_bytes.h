@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <numeric>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -20,29 +19,30 @@ template <class T>
 inline constexpr unsigned vectors_per_period =
     sizeof(T) / std::gcd(sizeof(T), line_bytes) * (line_bytes / vector_bytes);
 
-/// The 16 bytes that start `offset` bytes into an endless row of copies of `value`. `offset` is
-/// a multiple of the element's alignment or of 16, which spares the shifts by less.
+/// The `4 * Count` bytes that start `phase` bytes into an endless row of copies of `value`.
+template <unsigned Count, class T>
+THRUST_LIKE_INLINE words<Count> repeat(const T& value, unsigned phase) {
+  constexpr auto size = static_cast<unsigned>(sizeof(T));
+  const auto* element = &reinterpret_cast<const unsigned char&>(value);
+  words<Count> row{};
+  THRUST_LIKE_UNROLLED
+  for (unsigned i = 0; i < 4 * Count; ++i) {
+    row.at[i / 4] |= std::uint32_t{element[(phase + i) % size]} << 8 * (i % 4);
+  }
+  return row;
+}
+
+/// The vector at `offset` in a range filled with `value`. `offset` is a multiple of the element's
+/// alignment or of 16, which spares the shifts by less.
 template <class T, class Offset>
 THRUST_LIKE_INLINE vector_words pattern_at(const T& value, Offset offset) {
   constexpr auto size = static_cast<unsigned>(sizeof(T));
-  const auto* element = &reinterpret_cast<const unsigned char&>(value);
-  constexpr unsigned unit = alignment_of<T> < vector_bytes ? alignment_of<T> : vector_bytes;
+  constexpr unsigned unit = smaller_of(alignment_of<T>, vector_bytes);
   const unsigned phase = static_cast<unsigned>(offset % size) / unit * unit;
   if constexpr (size <= largest_element_in_registers) {
-    words<(size - 1) / 4 + 5> row;
-    constexpr unsigned whole = sizeof row / size * size;
-    auto* row_bytes = reinterpret_cast<unsigned char*>(&row);
-    THRUST_LIKE_UNROLLED
-    for (unsigned at = 0; at < whole; at += size) std::memcpy(row_bytes + at, element, size);
-    std::memcpy(row_bytes + whole, element, sizeof row - whole);
-    return detail::vector_at(row, phase);
+    return detail::vector_at(detail::repeat<(size - 1) / 4 + 5>(value, 0), phase);
   } else {
-    vector_words vector{};
-    THRUST_LIKE_UNROLLED
-    for (unsigned i = 0; i < vector_bytes; ++i) {
-      vector.at[i / 4] |= std::uint32_t{element[(phase + i) % size]} << 8 * (i % 4);
-    }
-    return vector;
+    return detail::repeat<4>(value, phase);
   }
 }
 

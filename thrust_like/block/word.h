@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -15,6 +16,10 @@ inline constexpr unsigned vector_bytes = 16;
 /// The bytes in a line of the GPU's caches.
 inline constexpr unsigned line_bytes = 128;
 
+// Device code cannot call std::min and std::max.
+THRUST_LIKE_INLINE constexpr unsigned smaller_of(unsigned a, unsigned b) { return a < b ? a : b; }
+THRUST_LIKE_INLINE constexpr unsigned larger_of(unsigned a, unsigned b) { return a < b ? b : a; }
+
 /// `Count` registers. Byte 0 is the low byte of the first, as in memory.
 template <unsigned Count>
 struct words {
@@ -23,20 +28,35 @@ struct words {
 
 using vector_words = words<vector_bytes / 4>;
 
+/// The low bits of an address, which are all that alignment depends on.
+THRUST_LIKE_INLINE unsigned low_bits(const void* address) {
+  return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
+}
+
+/// Tells the compiler that `address` is a multiple of `Bytes`. The host faults if it is not, as a
+/// GPU would.
+template <unsigned Bytes>
+THRUST_LIKE_INLINE void* assume_aligned(const void* address) {
+#ifndef __CUDA_ARCH__
+  if (low_bits(address) % Bytes != 0) __builtin_trap();
+#endif
+  return __builtin_assume_aligned(address, Bytes);
+}
+
 // These two go through memcpy, which may alias any type. The stated alignment makes each one
 // instruction, in the address space that the compiler finds for the pointer.
 
 template <unsigned Bytes>
 THRUST_LIKE_INLINE auto load_aligned(const unsigned char* from) {
   words<(Bytes + 3) / 4> value{};
-  std::memcpy(&value, __builtin_assume_aligned(from, Bytes), Bytes);
+  std::memcpy(&value, assume_aligned<Bytes>(from), Bytes);
   return value;
 }
 
 template <unsigned Bytes, unsigned Count>
 THRUST_LIKE_INLINE void store_aligned(unsigned char* to, const words<Count>& value) {
   static_assert(Bytes <= sizeof value);
-  std::memcpy(__builtin_assume_aligned(to, Bytes), &value, Bytes);
+  std::memcpy(assume_aligned<Bytes>(to), &value, Bytes);
 }
 
 /// Starts to bring a line of global memory into the cache, and takes no register to do so.
@@ -53,13 +73,8 @@ template <class T>
 inline constexpr unsigned alignment_of = 1;
 
 template <class T>
-  requires requires { sizeof(T); }
-inline constexpr unsigned alignment_of<T> = alignof(T) < line_bytes ? alignof(T) : line_bytes;
-
-/// The low bits of an address, which are all that alignment depends on.
-THRUST_LIKE_INLINE unsigned low_bits(const void* address) {
-  return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address));
-}
+  requires std::is_object_v<T> && requires { sizeof(T); }
+inline constexpr unsigned alignment_of<T> = smaller_of(alignof(T), line_bytes);
 
 /// `value % Modulus` for a multiple of `Alignment`, with the bits that this proves zero masked off
 /// so that the compiler drops the code that depends on them. Both are powers of two.
