@@ -1,0 +1,1 @@
+thrust_like_add_benchmark(block block.cu)
