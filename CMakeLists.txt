@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(thrust_like VERSION 0.1.0 LANGUAGES CXX)
+
+file(STRINGS thrust_like/version.h version REGEX "_VERSION [0-9]+$")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version "." version)
+project(thrust_like VERSION ${version} LANGUAGES CXX)
 
 option(THRUST_LIKE_BUILD_TESTS "Build the tests" OFF)
 option(THRUST_LIKE_BUILD_BENCHMARKS "Build the benchmarks (needs nvcc)" OFF)

@@ -7,14 +7,19 @@ add_library(bench.main STATIC support/main.cpp support/compare.cpp)
 target_link_libraries(bench.main
   PUBLIC thrust_like::thrust_like thrust_like_warnings benchmark::benchmark)
 
-# Builds bench.<name> from the sources, and has the target run_benchmarks run it.
+# Adds a command line to the target run_benchmarks.
+function(thrust_like_run_benchmark)
+  set_property(GLOBAL APPEND PROPERTY thrust_like_benchmark_commands COMMAND ${ARGN})
+endfunction()
+
+# Builds bench.<name> from the sources, and runs it with the others.
 function(thrust_like_add_benchmark name)
   add_executable(bench.${name} ${ARGN})
   target_link_libraries(bench.${name} PRIVATE bench.main)
-  set_property(GLOBAL APPEND PROPERTY thrust_like_benchmark_commands
-    COMMAND bench.${name} --benchmark_repetitions=5)
+  thrust_like_run_benchmark(bench.${name})
 endfunction()
 
+add_subdirectory(transfer)
 add_subdirectory(block)
 
 get_property(commands GLOBAL PROPERTY thrust_like_benchmark_commands)

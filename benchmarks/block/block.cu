@@ -27,7 +27,7 @@ void add_run(const std::string& name, const std::string& contender, std::size_t 
     return bench.time([&] { enqueue(bench.destination, bench.source); });
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the std::function owns it
-  add("block/" + name, contender, bytes, [run] { return timed_run(run); }, runs);
+  add("block/" + name, contender, bytes, [run] { return timed_run(run); }, {.runs = runs});
 }
 
 /// An aligned device memcpy that reads and writes `traffic` bytes in all.
@@ -85,12 +85,13 @@ void add_copies(offsets ends) {
 
 template <bool ToShared>
 void add_all_copies() {
-  const offsets any = {{0, 0}, {4, 0}, {1, 0}, {3, 3}, {5, 27}};
+  // No pair is odd at both ends and 2 apart modulo 4: cg::memcpy_async faults on those.
+  const offsets any = {{0, 0}, {4, 0}, {1, 0}, {3, 3}, {5, 28}};
   const offsets odd = {{0, 0}, {1, 0}};
   const offsets whole = {{0, 0}, {4, 0}};
   add_copies<byte, taker::block, ToShared, 16384, 256>(any);
   add_copies<byte, taker::resident_block, ToShared, 16384, 256>(any);
-  add_copies<byte, taker::block, ToShared, 1024, 64>({{0, 0}, {1, 0}, {5, 27}});
+  add_copies<byte, taker::block, ToShared, 1024, 64>({{0, 0}, {1, 0}, {5, 28}});
   add_copies<byte, taker::warp, ToShared, 256, 256>(odd);
   add_copies<float, taker::block, ToShared, 16384, 256>(whole);
   add_copies<float, taker::resident_block, ToShared, 16384, 256>(whole);

@@ -1,11 +1,12 @@
 // The work that every contender does: a buffer far larger than the L2 cache, moved tile by tile.
 #pragma once
 
+#include <benchmarks/support/check.h>
+
 #include <cooperative_groups.h>
 #include <cuda_runtime.h>
 
 #include <cstddef>
-#include <stdexcept>
 
 namespace bench::tiles {
 
@@ -14,10 +15,6 @@ using byte = unsigned char;
 
 inline constexpr std::size_t total_bytes = std::size_t{384} << 20;
 inline constexpr unsigned spare_bytes = 128;  // for the offsets
-
-inline void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
 
 static __global__ void randomize(unsigned long long* data) {
   const std::size_t i = blockIdx.x * std::size_t{blockDim.x} + threadIdx.x;

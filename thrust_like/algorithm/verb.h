@@ -1,0 +1,78 @@
+// Turns the functions in `detail::verbs` into the public function objects.
+#pragma once
+
+#include <thrust_like/system/error.h>
+#include <thrust_like/system/policy.h>
+
+#include <cstddef>
+#include <iterator>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// A verb is an object so that argument-dependent lookup never finds it: it would clash with
+/// `std::copy` and capture calls inside other libraries. `Lookup` has the verb's `name`, its
+/// `built_in` form, and the `overload` that a policy of the user's may bring.
+template <class Lookup>
+struct verb {
+  template <policy Policy, class... Arguments>
+  decltype(auto) operator()(const Policy& policy, Arguments&&... arguments) const {
+    if constexpr (requires(Policy& own) {
+                    Lookup::overload(own, std::forward<Arguments>(arguments)...);
+                  }) {
+      // As in Thrust, an overload may take by reference a policy that was passed as a temporary.
+      return Lookup::overload(const_cast<Policy&>(policy), std::forward<Arguments>(arguments)...);
+    } else {
+      return detail::as_call(Lookup::name, [&]() -> decltype(auto) {
+        return Lookup::built_in(policy, std::forward<Arguments>(arguments)...);
+      });
+    }
+  }
+
+  template <class First, class... Rest>
+    requires(!policy<First>)
+  decltype(auto) operator()(First&& first, Rest&&... rest) const {
+    return (*this)(no_policy{}, std::forward<First>(first), std::forward<Rest>(rest)...);
+  }
+};
+
+/// A count as the `_n` verbs read it: a negative one is zero.
+template <std::convertible_to<std::size_t> Size>
+std::size_t count_of(Size count) {
+  return count > 0 ? static_cast<std::size_t>(count) : 0;
+}
+
+/// Throws `std::invalid_argument`, naming `call`, if the range ends before it begins.
+template <class Iterator, std::sized_sentinel_for<Iterator> Sentinel>
+std::size_t length_of(const char* call, const Iterator& first, const Sentinel& last) {
+  const auto length = last - first;
+  if (length >= 0) return static_cast<std::size_t>(length);
+  throw std::invalid_argument(std::string("thrust_like::") + call +
+                              ": the range ends before it begins");
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
+
+// Defines the object `function` for `detail::verbs::function`. The deleted declaration leaves
+// argument-dependent lookup as the only way to an overload.
+#define THRUST_LIKE_DEFINE_VERB(function)                                                \
+  namespace detail::lookup {                                                             \
+  void function() = delete;                                                              \
+  struct function##_lookup {                                                             \
+    static constexpr const char* name = #function;                                       \
+    template <class... Arguments>                                                        \
+    static decltype(auto) built_in(Arguments&&... arguments) {                           \
+      return verbs::function(std::forward<Arguments>(arguments)...);                     \
+    }                                                                                    \
+    template <class Policy, class... Arguments>                                          \
+      requires(!built_in_policy<Policy>)                                                 \
+    static auto overload(Policy& policy, Arguments&&... arguments)                       \
+        -> decltype(function(policy, std::forward<Arguments>(arguments)...)) {           \
+      return function(policy, std::forward<Arguments>(arguments)...);                    \
+    }                                                                                    \
+  };                                                                                     \
+  }                                                                                      \
+  inline constexpr detail::verb<detail::lookup::function##_lookup> function

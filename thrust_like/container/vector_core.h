@@ -1,0 +1,166 @@
+// A vector's memory and size, and the few ways in which they change.
+#pragma once
+
+#include <thrust_like/container/elements.h>
+#include <thrust_like/memory/storage.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// New elements come from a `construct(ops, out)` that makes them all or none. Whenever memory has
+/// to be allocated, a failure leaves the contents as they were.
+template <class T, class System, class Allocator>
+class vector_core {
+ public:
+  using element_ops = elements<T, System, Allocator>;
+  using iterator = tagged_ptr<T, System>;
+
+  explicit vector_core(const Allocator& allocator) : storage_(0, allocator) {}
+  vector_core(vector_core&& other) noexcept
+      : storage_(std::move(other.storage_)), size_(std::exchange(other.size_, 0)) {}
+  vector_core& operator=(vector_core&&) = delete;
+  ~vector_core() { truncate(0); }
+
+  const storage<Allocator>& memory() const noexcept { return storage_; }
+  element_ops ops() const { return element_ops(storage_.allocator()); }
+  iterator begin() const noexcept { return start_of(storage_); }
+  iterator end() const noexcept { return begin() + size_; }
+  std::size_t size() const noexcept { return size_; }
+
+  std::size_t max_size() const noexcept {
+    return std::min<std::size_t>(max_count<T>,
+                                 std::allocator_traits<Allocator>::max_size(storage_.allocator()));
+  }
+
+  void truncate(std::size_t size) noexcept {
+    ops().destroy(begin() + size, size_ - size);
+    size_ = size;
+  }
+
+  /// Takes the elements of `other`, and its allocator too if `WithAllocator`.
+  template <bool WithAllocator>
+  void swap(vector_core& other) noexcept {
+    if constexpr (WithAllocator) storage_.swap_allocators(other.storage_);
+    storage_.swap_memory(other.storage_);
+    std::swap(size_, other.size_);
+  }
+
+  /// `capacity` is at least the size.
+  void reallocate(std::size_t capacity) {
+    move_around(allocate(capacity), size_, 0, [](element_ops&, iterator) {});
+  }
+
+  /// Replaces the contents with `count` new elements. `assign(out, n)` overwrites the first `n`,
+  /// and `construct(ops, out, skip)` makes those after the first `skip`.
+  template <class Assign, class Construct>
+  void replace(std::size_t count, Assign assign, Construct construct) {
+    element_ops operations = ops();
+    if (count > storage_.capacity()) {
+      storage<Allocator> fresh = allocate(count);
+      construct(operations, start_of(fresh), 0);
+      adopt(fresh, count);
+    } else if (count <= size_) {
+      assign(begin(), count);
+      truncate(count);
+    } else {
+      // Bytes need no live object, so that one transfer does it all.
+      const std::size_t live = byte_copyable<T> ? 0 : size_;
+      assign(begin(), live);
+      construct(operations, begin() + live, live);
+      size_ = count;
+    }
+  }
+
+  /// Adds `count` elements at the end. They may be made from elements of this vector.
+  template <class Construct>
+  void append(std::size_t count, Construct construct) {
+    if (!has_room(count)) return move_around(allocate_more(count), size_, count, construct);
+    element_ops operations = ops();
+    construct(operations, end());
+    size_ += count;
+  }
+
+  /// Adds `count` elements before `index`. Byte-copyable ones must not be made from this vector's.
+  template <class Construct>
+  void insert(std::size_t index, std::size_t count, Construct construct) {
+    if (!has_room(count)) return move_around(allocate_more(count), index, count, construct);
+    if (count == 0) return;
+    const iterator gap = begin() + index;
+    const std::size_t tail = size_ - index;
+    if constexpr (byte_copyable<T>) {
+      element_ops operations = ops();
+      operations.shift(gap + count, tail, gap);
+      try {
+        construct(operations, gap);
+      } catch (...) {
+        operations.shift(gap, tail, gap + count);
+        throw;
+      }
+      size_ += count;
+    } else {
+      append(count, construct);
+      std::rotate(gap, gap + tail, end());
+    }
+  }
+
+  void erase(std::size_t index, std::size_t count) {
+    if (count == 0) return;
+    element_ops::shift(begin() + index, size_ - index - count, begin() + index + count);
+    truncate(size_ - count);
+  }
+
+ private:
+  static iterator start_of(const storage<Allocator>& memory) noexcept {
+    return iterator(detail::raw_address(memory.data()));
+  }
+
+  bool has_room(std::size_t count) const { return count <= storage_.capacity() - size_; }
+
+  storage<Allocator> allocate(std::size_t capacity) const {
+    if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
+    return storage<Allocator>(capacity, storage_.allocator());
+  }
+
+  /// Doubles, so that growth is amortised, unless only what is needed fits in memory.
+  storage<Allocator> allocate_more(std::size_t count) const {
+    const std::size_t needed = count > SIZE_MAX - size_ ? SIZE_MAX : size_ + count;
+    const std::size_t doubled = std::min(2 * size_, max_size());
+    if (doubled <= needed) return allocate(needed);
+    try {
+      return allocate(doubled);
+    } catch (const std::bad_alloc&) {
+      return allocate(needed);
+    }
+  }
+
+  /// Makes `count` elements at `index` of `fresh`, and moves the present ones in around them.
+  template <class Construct>
+  void move_around(storage<Allocator> fresh, std::size_t index, std::size_t count,
+                   Construct construct) {
+    element_ops operations = ops();
+    const iterator first = start_of(fresh);
+    construct(operations, first + index);
+    operations.unless_thrown(first + index, count,
+                             [&] { operations.construct_moved(first, index, begin()); });
+    operations.unless_thrown(first, index + count, [&] {
+      operations.construct_moved(first + index + count, size_ - index, begin() + index);
+    });
+    adopt(fresh, size_ + count);
+  }
+
+  void adopt(storage<Allocator>& fresh, std::size_t size) noexcept {
+    truncate(0);
+    storage_.swap_memory(fresh);
+    size_ = size;
+  }
+
+  storage<Allocator> storage_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

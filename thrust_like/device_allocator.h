@@ -1,0 +1,4 @@
+// `device_allocator`, which caches small blocks.
+#pragma once
+
+#include <thrust_like/memory/allocators.h>

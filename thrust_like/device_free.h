@@ -1,0 +1,4 @@
+// `device_free`.
+#pragma once
+
+#include <thrust_like/memory/allocators.h>

@@ -1,0 +1,4 @@
+// `device_malloc`.
+#pragma once
+
+#include <thrust_like/memory/allocators.h>

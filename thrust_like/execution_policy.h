@@ -1,0 +1,4 @@
+// The policies `host`, `device`, `cuda::par` and `cuda::par_nosync`, and bases for your own.
+#pragma once
+
+#include <thrust_like/system/policy.h>

@@ -1,0 +1,103 @@
+// Allocators of device memory.
+#pragma once
+
+#include <thrust_like/detail/checked_size.h>
+#include <thrust_like/memory/block_cache.h>
+#include <thrust_like/memory/tagged_ptr.h>
+#include <thrust_like/system/error.h>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail {
+
+enum class caching : bool { off, on };
+
+/// Each allocation is a whole block on the current device, valid on every stream.
+template <class T, device_tag System, caching Caching>
+class block_allocator {
+  using runtime = runtime_t<System>;
+
+ public:
+  using value_type = T;
+  using pointer = tagged_ptr<T, System>;
+  using const_pointer = tagged_ptr<const T, System>;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using is_always_equal = std::true_type;
+
+  template <class U>
+  struct rebind {
+    using other = block_allocator<U, System, Caching>;
+  };
+
+  block_allocator() = default;
+  template <class U>
+  constexpr block_allocator(const block_allocator<U, System, Caching>& /*other*/) noexcept {}
+
+  /// Null for no elements. Throws `std::length_error`, `std::bad_alloc` or `system_error`.
+  [[nodiscard]] pointer allocate(size_type count) const {
+    if (count == 0) return nullptr;
+    const std::size_t bytes = block_bytes(detail::checked_bytes<T>("allocate", count));
+    void* base = detail::as_call("allocate", [&] { return obtain(bytes); });
+    return pointer(reinterpret_cast<T*>(detail::align_up(base, alignof(T))));
+  }
+
+  /// Work queued on any stream may still be using the memory.
+  void deallocate(pointer address, size_type count) const noexcept {
+    if (!address) return;
+    const device_block block = runtime::block_of(address.get());
+    if (block.context == no_context) return;  // it went with its device
+    if constexpr (Caching == caching::on) {
+      block_caches<runtime>::of(block.context).give(block.base, block_bytes(count * sizeof(T)));
+    } else {
+      runtime::free(block.base);
+    }
+  }
+
+  constexpr size_type max_size() const noexcept { return max_count<T>; }
+
+  friend constexpr bool operator==(block_allocator, block_allocator) noexcept { return true; }
+
+ private:
+  static std::size_t block_bytes(std::size_t bytes) {
+    if constexpr (alignof(T) > device_alignment) bytes += alignof(T) - device_alignment;
+    return Caching == caching::on ? block_cache<runtime>::block_bytes(bytes) : bytes;
+  }
+
+  static void* obtain(std::size_t bytes) {
+    const typename runtime::scope scope(nullptr);
+    auto& cache = block_caches<runtime>::of(scope.context());
+    if (void* cached = Caching == caching::on ? cache.take(bytes) : nullptr) return cached;
+    if (void* fresh = runtime::try_allocate(bytes)) return fresh;
+    cache.clear();
+    if (void* fresh = runtime::try_allocate(bytes)) return fresh;
+    throw out_of_device_memory(bytes);
+  }
+};
+
+}  // namespace detail
+
+/// The allocator of `device_vector`. It keeps up to 128 MiB of small blocks for reuse.
+template <class T>
+using device_allocator = detail::block_allocator<T, device_system_tag, detail::caching::on>;
+
+/// Never caches: each allocation has its exact size, and releasing it waits for the device.
+template <class T>
+using device_malloc_allocator = detail::block_allocator<T, device_system_tag, detail::caching::off>;
+
+/// Uninitialised memory for `count` elements, or bytes if `T` is `void`. Throws as `allocate` does.
+template <class T = void>
+[[nodiscard]] device_ptr<T> device_malloc(std::size_t count) {
+  using element = std::conditional_t<std::is_void_v<T>, std::byte, T>;
+  return device_malloc_allocator<element>().allocate(count);
+}
+
+/// Releases what `device_malloc` gave, after waiting for the device.
+inline void device_free(device_ptr<void> address) noexcept {
+  device_malloc_allocator<std::byte>().deallocate(device_ptr<std::byte>(address), 0);
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE

@@ -1,0 +1,157 @@
+// A proxy for one element in device memory.
+#pragma once
+
+#include <thrust_like/system/error.h>
+#include <thrust_like/system/stream_call.h>
+#include <thrust_like/traits/element.h>
+
+#include <cstddef>
+#include <iosfwd>
+#include <memory>
+#include <new>
+#include <type_traits>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail {
+
+template <class T, class System>
+class tagged_ptr;
+
+// Applies a compound assignment to a copy of the element and writes the copy back.
+#define THRUST_LIKE_COMPOUND_ASSIGNMENT(symbol)                                         \
+  THRUST_LIKE_CALLS_EITHER_SIDE                                                         \
+  template <class U>                                                                    \
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator symbol(const U& other) const \
+    requires(!std::is_const_v<T>)                                                       \
+  {                                                                                     \
+    value_type value = *this;                                                           \
+    value symbol other;                                                                 \
+    return *this = value;                                                               \
+  }
+
+/// In a kernel it is a plain access. On the host each read or write is a blocking copy on the
+/// default stream, which may throw `system_error`.
+template <class T, device_tag System>
+class tagged_reference {
+ public:
+  using value_type = std::remove_cv_t<T>;
+  using pointer = tagged_ptr<T, System>;
+
+  THRUST_LIKE_HOST_DEVICE explicit tagged_reference(pointer address) : address_(address.get()) {}
+  tagged_reference(const tagged_reference&) = default;
+
+  template <class U>
+    requires std::is_same_v<const U, T>
+  THRUST_LIKE_HOST_DEVICE tagged_reference(const tagged_reference<U, System>& other)
+      : address_((&other).get()) {}
+
+  THRUST_LIKE_HOST_DEVICE pointer operator&() const { return pointer(address_); }
+
+  THRUST_LIKE_CALLS_EITHER_SIDE
+  THRUST_LIKE_HOST_DEVICE operator value_type() const {
+#ifdef __CUDA_ARCH__
+    return *address_;
+#else
+    alignas(T) std::byte bytes[sizeof(T)];
+    transfer(bytes, address_);
+    return *std::launder(reinterpret_cast<T*>(bytes));
+#endif
+  }
+
+  THRUST_LIKE_CALLS_EITHER_SIDE
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const value_type& value) const
+    requires(!std::is_const_v<T>)
+  {
+#ifdef __CUDA_ARCH__
+    *address_ = value;
+#else
+    transfer(address_, std::addressof(value));
+#endif
+    return *this;
+  }
+
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it reads the element, then writes it
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const tagged_reference& other) const {
+    return *this = other.operator value_type();
+  }
+
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(+=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(-=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(*=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(/=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(%=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(&=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(|=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(^=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(<<=)
+  THRUST_LIKE_COMPOUND_ASSIGNMENT(>>=)
+
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator++() const {
+    value_type value = *this;
+    return *this = ++value;
+  }
+
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator--() const {
+    value_type value = *this;
+    return *this = --value;
+  }
+
+  THRUST_LIKE_HOST_DEVICE value_type operator++(int) const {
+    value_type value = *this;
+    const value_type before = value++;
+    *this = value;
+    return before;
+  }
+
+  THRUST_LIKE_HOST_DEVICE value_type operator--(int) const {
+    value_type value = *this;
+    const value_type before = value--;
+    *this = value;
+    return before;
+  }
+
+  // NOLINTNEXTLINE(bugprone-exception-escape,performance-noexcept-swap): it copies to the device
+  THRUST_LIKE_HOST_DEVICE friend void swap(tagged_reference left, tagged_reference right) {
+    const value_type held = left;
+    left = right;
+    right = held;
+  }
+
+  template <class Char, class Traits>
+    requires requires(std::basic_ostream<Char, Traits>& out, value_type value) { out << value; }
+  friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
+                                                      const tagged_reference& element) {
+    return out << element.operator value_type();
+  }
+
+ private:
+  static void transfer(void* to, const void* from) {
+    static_assert(byte_copyable<T>, "the host can only read and write byte-copyable elements");
+    detail::as_call("device_reference",
+                    [&] { stream_call<runtime_t<System>>().copy(to, from, sizeof(T)); });
+  }
+
+  T* address_;
+};
+
+#undef THRUST_LIKE_COMPOUND_ASSIGNMENT
+
+}  // namespace detail
+
+template <class T>
+using device_reference = detail::tagged_reference<T, device_system_tag>;
+
+/// The plain reference behind a `device_reference`, for use in a kernel. Any other reference is
+/// returned as it is.
+template <class T, class System>
+THRUST_LIKE_HOST_DEVICE T& raw_reference_cast(detail::tagged_reference<T, System> element) {
+  return *(&element).get();
+}
+
+template <class T>
+THRUST_LIKE_HOST_DEVICE T& raw_reference_cast(T& element) {
+  return element;
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE

@@ -1,0 +1,76 @@
+// The CPU system's record of which memory and which streams are its own.
+#pragma once
+
+#include <thrust_like/system/cpu/stream.h>
+#include <thrust_like/system/runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+class cpu_device {
+ public:
+  static constexpr context_id context = 1;
+
+  struct region {
+    std::byte* base = nullptr;
+    std::size_t bytes = 0;
+    memory_kind kind = memory_kind::pageable;
+  };
+
+  cpu_device() { keep_module_loaded(); }
+
+  void add_region(region added) {
+    const std::scoped_lock lock(mutex_);
+    regions_.emplace(added.base, added);
+  }
+
+  void remove_region(void* base) {
+    const std::scoped_lock lock(mutex_);
+    regions_.erase(static_cast<std::byte*>(base));
+  }
+
+  /// The region around `address`, or an empty pageable one.
+  region region_of(const void* address) {
+    const auto* byte = static_cast<const std::byte*>(address);
+    const std::scoped_lock lock(mutex_);
+    const auto below = regions_.lower_bound(byte);
+    if (below == regions_.end()) return {};
+    const region& found = below->second;
+    return std::less<>()(byte, found.base + found.bytes) ? found : region{};
+  }
+
+  cpu_stream* default_stream() const { return default_stream_.get(); }
+
+  cpu_stream* add_stream() {
+    const std::scoped_lock lock(mutex_);
+    return streams_.emplace_back(std::make_shared<cpu_stream>()).get();
+  }
+
+  void remove_stream(cpu_stream* stream) {
+    stream->close();
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(streams_, [&](const auto& known) { return known.get() == stream; });
+  }
+
+  /// Waits for the work that is on any stream now.
+  void synchronize() {
+    std::unique_lock lock(mutex_);
+    const std::vector<std::shared_ptr<cpu_stream>> streams = streams_;
+    lock.unlock();
+    for (const auto& stream : streams) stream->wait_for(stream->end());
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const std::byte*, region, std::greater<>> regions_;
+  std::shared_ptr<cpu_stream> default_stream_ = std::make_shared<cpu_stream>();
+  std::vector<std::shared_ptr<cpu_stream>> streams_{default_stream_};
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

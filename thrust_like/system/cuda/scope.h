@@ -1,0 +1,91 @@
+// The calling thread's CUDA state during a library call: context, capture mode and default stream.
+#pragma once
+
+#include <thrust_like/system/cuda/driver.h>
+#include <thrust_like/system/runtime.h>
+
+#include <atomic>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+// Each file chooses what stream 0 means, but the linker keeps one copy of an inline function for
+// them all. The legacy stream also waits for the per-thread ones, so it is right for every file,
+// and the per-thread stream is used only when no file that includes this one chose otherwise.
+inline std::atomic<bool> some_file_uses_legacy_stream = false;
+#if !defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+inline const bool legacy_stream_noted = some_file_uses_legacy_stream.exchange(true);
+#endif
+
+inline CUstream default_cuda_stream() {
+  return some_file_uses_legacy_stream.load() ? CU_STREAM_LEGACY : CU_STREAM_PER_THREAD;
+}
+
+/// Lets this thread allocate, free and wait without spoiling a graph capture on another stream.
+class relaxed_capture {
+ public:
+  relaxed_capture() : exchanged_(driver().exchange_capture_mode(&mode_) == CUDA_SUCCESS) {}
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+  ~relaxed_capture() {
+    if (exchanged_) driver().exchange_capture_mode(&mode_);
+  }
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool exchanged_;
+};
+
+/// Makes a context current for a while. Null leaves the current one.
+class context_switch {
+ public:
+  explicit context_switch(CUcontext wanted) {
+    CUcontext current = nullptr;
+    pushed_ = wanted != nullptr && driver().context_current(&current) == CUDA_SUCCESS &&
+              current != wanted && driver().context_push(wanted) == CUDA_SUCCESS;
+  }
+  context_switch(const context_switch&) = delete;
+  context_switch& operator=(const context_switch&) = delete;
+  ~context_switch() {
+    CUcontext popped = nullptr;
+    if (pushed_) driver().context_pop(&popped);
+  }
+
+ private:
+  bool pushed_;
+};
+
+/// The id of a context, or of the current one for null; `no_context` if there is none alive.
+inline context_id id_of(CUcontext context) {
+  unsigned long long id = 0;
+  return driver().context_get_id(context, &id) == CUDA_SUCCESS ? id + 1 : no_context;
+}
+
+class cuda_scope {
+ public:
+  explicit cuda_scope(CUstream stream)
+      : stream_(stream ? stream : default_cuda_stream()), switched_(context_of(stream_)) {
+    if (context_ != no_context) return;
+    check(cudaFree(nullptr), "starting CUDA");  // binds the runtime's current device
+    context_ = id_of(nullptr);
+    if (context_ == no_context) throw_cuda_error(cudaErrorInsufficientDriver, "cuCtxGetId");
+  }
+
+  context_id context() const { return context_; }
+  CUstream stream() const { return stream_; }
+
+ private:
+  static CUcontext context_of(CUstream stream) {
+    CUcontext context = nullptr;
+    if (stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD) {
+      check(driver().stream_context(stream, &context), "cuStreamGetCtx");
+    }
+    return context;
+  }
+
+  relaxed_capture relaxed_;
+  CUstream stream_;
+  context_switch switched_;
+  context_id context_ = id_of(nullptr);
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

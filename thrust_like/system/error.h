@@ -1,0 +1,53 @@
+// The exceptions that a device system throws.
+#pragma once
+
+#include <thrust_like/detail/config.h>
+
+#include <cstddef>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+/// A failure in the device system. Under CUDA, `code().value()` is a `cudaError_t`.
+class system_error : public std::system_error {
+ public:
+  system_error(std::error_code code, const std::string& call)
+      : std::system_error(code, call), call_(call) {}
+
+  /// What failed, outermost call first, such as "thrust_like::copy: cuMemcpyAsync".
+  const char* call() const noexcept { return call_.what(); }
+
+ private:
+  std::runtime_error call_;  // a string whose copies cannot throw
+};
+
+namespace detail {
+
+class out_of_device_memory : public std::bad_alloc {
+ public:
+  explicit out_of_device_memory(std::size_t bytes)
+      : message_("thrust_like::allocate: out of device memory for " + std::to_string(bytes) +
+                 " bytes") {}
+
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;
+};
+
+/// Runs `body`, and puts the name of the public call in front of a system error from it.
+template <class Body>
+decltype(auto) as_call(const char* name, Body&& body) {
+  try {
+    return std::forward<Body>(body)();
+  } catch (const system_error& error) {
+    throw system_error(error.code(), std::string("thrust_like::") + name + ": " + error.call());
+  }
+}
+
+}  // namespace detail
+}  // namespace THRUST_LIKE_NAMESPACE

@@ -1,0 +1,59 @@
+// How many cores this process may keep busy.
+#pragma once
+
+#include <thrust_like/detail/config.h>
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// The rest of the first line of a file that starts with `prefix`; empty if there is none.
+inline std::string line_after(const std::string& path, const std::string& prefix = "") {
+  std::FILE* file = std::fopen(path.c_str(), "re");
+  if (file == nullptr) return {};
+  char text[4096];
+  const std::string lines = '\n' + std::string(text, std::fread(text, 1, sizeof text, file));
+  std::fclose(file);
+  const std::size_t found = lines.find('\n' + prefix);
+  if (found == std::string::npos) return {};
+  const std::size_t start = found + 1 + prefix.size();
+  return lines.substr(start, lines.find('\n', start) - start);
+}
+
+/// The whole cores that the tightest quota on `group` or an ancestor pays for (cgroup v2).
+inline unsigned quota_cores(const std::string& mount, std::string group) {
+  unsigned long cores = UINT_MAX;
+  while (true) {
+    const std::string limit = line_after(mount + group + "/cpu.max");  // "<quota or max> <period>"
+    char* rest = nullptr;
+    const unsigned long quota = std::strtoul(limit.c_str(), &rest, 10);
+    const unsigned long period = std::strtoul(rest, nullptr, 10);
+    if (period != 0) cores = std::min(cores, std::max(quota / period, 1UL));
+    const std::size_t parent = group.rfind('/');
+    if (parent == std::string::npos) return static_cast<unsigned>(cores);
+    group.resize(parent);
+  }
+}
+
+/// The cores that the process may run on: its main thread's, since others are often bound to one.
+inline cpu_set_t process_affinity() {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(getpid(), sizeof cores, &cores);
+  return cores;
+}
+
+inline unsigned usable_cores() {
+  const cpu_set_t allowed = process_affinity();
+  const unsigned quota = quota_cores("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::"));
+  return std::clamp(static_cast<unsigned>(CPU_COUNT(&allowed)), 1U, quota);
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,0 +1,106 @@
+// Starting, parking and pacing the library's own threads.
+#pragma once
+
+#include <thrust_like/system/host/cores.h>
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// Blocks the signals that are sent to the process, so that a thread started meanwhile never
+/// takes one from the program's own threads.
+class signals_blocked {
+ public:
+  signals_blocked() {
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+  }
+  signals_blocked(const signals_blocked&) = delete;
+  signals_blocked& operator=(const signals_blocked&) = delete;
+  ~signals_blocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+/// Makes `dlclose` leave in place the shared library that holds this code.
+inline void keep_module_loaded() {
+  Dl_info module{};
+  if (dladdr(reinterpret_cast<void*>(&keep_module_loaded), &module) != 0) {
+    dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+}
+
+/// Starts a thread that may use all of the process's cores. Throws `std::system_error`.
+template <class Body>
+std::thread start_thread(Body body) {
+  const signals_blocked blocked;
+  std::thread thread(std::move(body));
+  const cpu_set_t cores = process_affinity();
+  pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
+  pthread_setname_np(thread.native_handle(), "thrust_like");
+  return thread;
+}
+
+/// `std::counting_semaphore` loses wake-ups in the libstdc++ versions that CUDA supports.
+class semaphore {
+ public:
+  semaphore() { sem_init(&count_, 0, 0); }
+  semaphore(const semaphore&) = delete;
+  semaphore& operator=(const semaphore&) = delete;
+  ~semaphore() { sem_destroy(&count_); }
+
+  void release() { sem_post(&count_); }
+  void acquire() {
+    while (sem_wait(&count_) != 0) continue;
+  }
+
+ private:
+  sem_t count_{};
+};
+
+/// Paces a polling loop: it spins at first, then offers the core to other threads.
+class poller {
+ public:
+  /// Pauses once. Returns false when the wait has lasted so long that the caller should sleep.
+  bool pause() {
+    if (++polls_ < spins) {
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+      return true;
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (polls_ == spins) deadline_ = now + patience;
+    std::this_thread::yield();
+    return now < deadline_;
+  }
+
+  /// Pauses once, for a wait that nothing will signal.
+  void pause_or_nap() {
+    if (!pause()) std::this_thread::sleep_for(nap);
+  }
+
+  void reset() { polls_ = 0; }
+
+ private:
+  static constexpr unsigned long spins = 64;
+  // Waking a thread takes as long as copying a MiB, so polling on keeps a run of copies fast. The
+  // price is this much CPU time per worker after the last one.
+  static constexpr std::chrono::microseconds patience{500};
+  static constexpr std::chrono::microseconds nap{50};
+
+  unsigned long polls_ = 0;
+  std::chrono::steady_clock::time_point deadline_;
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

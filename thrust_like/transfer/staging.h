@@ -1,0 +1,171 @@
+// The pinned memory that transfers pass through: slabs, pooled per device and lent as rings.
+#pragma once
+
+#include <thrust_like/system/host/pages.h>
+#include <thrust_like/system/per_context.h>
+#include <thrust_like/transfer/limits.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <list>
+#include <mutex>
+#include <new>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+// No device copy spans two slabs, and each one costs the link about 2.5 us, or 3% of a slab's
+// time. Larger slabs would make the first use dearer: pinning takes 0.2 ms per MiB.
+inline constexpr std::size_t max_slab_bytes = 4 * mib;
+inline constexpr std::size_t min_slab_bytes = 4 * kib;
+
+/// Zero when the limit is too small to stage anything.
+inline std::size_t slab_bytes_under(std::size_t limit) {
+  const std::size_t bytes = std::min(std::bit_floor(limit / 4), max_slab_bytes);
+  return bytes < min_slab_bytes ? 0 : bytes;
+}
+
+/// Pinned host memory. Needs a scope, and throws `std::bad_alloc` if it cannot be had.
+template <device_runtime Runtime>
+class pinned_slab : public host_pages {
+ public:
+  explicit pinned_slab(std::size_t bytes) : host_pages(bytes) {
+    if (!Runtime::try_pin(data(), size())) throw std::bad_alloc();
+  }
+  ~pinned_slab() {
+    if (pinned()) Runtime::unpin(data());
+  }
+
+  /// False once its device has been reset.
+  bool pinned() const { return Runtime::locate(data()).kind == memory_kind::pinned; }
+};
+
+/// Slabs move between lists by splicing, which cannot fail, and are pinned and unpinned outside
+/// the lock, since either may wait for the device.
+template <device_runtime Runtime>
+class staging_pool {
+ public:
+  using slabs = std::list<pinned_slab<Runtime>>;
+
+  explicit staging_pool(context_id /*context*/) {}
+
+  /// Up to `most` equal slabs for a transfer of `bytes`: as many as are idle or worth
+  /// pinning now, which may be none. Never waits for another transfer.
+  slabs borrow(std::size_t bytes, std::size_t most) {
+    const std::size_t limit = transfer_limits::staging_bytes();
+    const std::size_t slab_bytes = slab_bytes_under(limit);
+    if (slab_bytes == 0) return {};
+    // Half the limit at most, so that a second transfer finds some.
+    const std::size_t wanted = std::min(most, divide_up(std::min(bytes, limit / 2), slab_bytes));
+
+    slabs ring;
+    std::unique_lock lock(mutex_);
+    while (ring.size() < wanted && !idle_.empty() && idle_.front().size() == slab_bytes) {
+      ring.splice(ring.end(), idle_, idle_.begin());
+    }
+    // Pinning a byte costs as much as two to four plain copies of it. So the pool grows with what
+    // has been copied: a first copy is never slowed much, and a run of copies soon has its ring.
+    const std::size_t earned = std::min(limit, copied_ / 2 + bytes / 8);
+    copied_ += bytes;
+    const std::size_t fresh =
+        std::min(wanted - ring.size(), (earned - std::min(earned, pinned_)) / slab_bytes);
+    pinned_ += fresh * slab_bytes;
+    lock.unlock();
+
+    if (fresh > 0) grow(ring, fresh, slab_bytes);
+    return ring;
+  }
+
+  /// The device must be done with the slabs.
+  void give_back(slabs& ring) noexcept {
+    {
+      const std::scoped_lock lock(mutex_);
+      idle_.splice(idle_.begin(), ring);
+    }
+    fit_limit();
+  }
+
+  /// Releases the idle slabs that the limit, which may have changed, has no place for.
+  void fit_limit() {
+    const std::size_t limit = transfer_limits::staging_bytes();
+    release_if([&](const auto& slab) {
+      return pinned_ > limit || slab.size() != slab_bytes_under(limit);
+    });
+  }
+
+  void clear() {
+    release_if([](const auto& /*slab*/) { return true; });
+  }
+
+  std::size_t pinned_bytes() {
+    const std::scoped_lock lock(mutex_);
+    return pinned_;
+  }
+
+ private:
+  void grow(slabs& ring, std::size_t fresh, std::size_t slab_bytes) {
+    per_context<staging_pool>::for_each([](staging_pool& pool) { pool.release_unpinned(); });
+    try {
+      for (; fresh > 0; --fresh) ring.emplace_back(slab_bytes);
+    } catch (...) {
+      // The transfer makes do, and the next attempt has to be earned again.
+      const std::scoped_lock lock(mutex_);
+      pinned_ -= fresh * slab_bytes;
+      copied_ = 0;
+    }
+  }
+
+  /// Gives back the pages of a device that was reset.
+  void release_unpinned() {
+    release_if([](const auto& slab) { return !slab.pinned(); });
+  }
+
+  template <class Predicate>
+  void release_if(Predicate unwanted) {
+    slabs released;  // outlives the lock
+    const std::scoped_lock lock(mutex_);
+    for (auto next = idle_.begin(); next != idle_.end();) {
+      const auto slab = next++;
+      if (!unwanted(*slab)) continue;
+      pinned_ -= slab->size();
+      released.splice(released.end(), idle_, slab);
+    }
+  }
+
+  std::mutex mutex_;
+  slabs idle_;
+  std::size_t pinned_ = 0;  // idle or lent
+  std::size_t copied_ = 0;
+};
+
+template <device_runtime Runtime>
+using staging_pools = per_context<staging_pool<Runtime>>;
+
+/// The slabs that one transfer has borrowed, used round and round.
+template <device_runtime Runtime>
+class staging_ring {
+ public:
+  static constexpr std::size_t max_slabs = 16;
+
+  staging_ring(context_id context, std::size_t bytes, std::size_t wanted_slabs)
+      : pool_(staging_pools<Runtime>::of(context)),
+        slabs_(pool_.borrow(bytes, std::min(wanted_slabs, max_slabs))) {
+    std::size_t index = 0;
+    for (const auto& slab : slabs_) starts_[index++] = slab.data();
+  }
+  staging_ring(const staging_ring&) = delete;
+  staging_ring& operator=(const staging_ring&) = delete;
+  ~staging_ring() { pool_.give_back(slabs_); }
+
+  bool empty() const { return slabs_.empty(); }
+  std::size_t slab_count() const { return slabs_.size(); }
+  std::size_t slab_bytes() const { return slabs_.front().size(); }
+  std::byte* slab(std::size_t turn) const { return starts_[turn % slabs_.size()]; }
+
+ private:
+  staging_pool<Runtime>& pool_;
+  typename staging_pool<Runtime>::slabs slabs_;
+  std::byte* starts_[max_slabs] = {};
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,0 +1,200 @@
+// The threads that help a caller through a numbered series of pieces of host work.
+//
+// A caller posts a job on a board and opens its pieces in order. The board counts tickets, one per
+// piece, across all the jobs that it ever holds:
+//   - only the caller raises `open`, after it has set `job` and made the piece ready;
+//   - anyone takes a ticket below `open` by raising `next`, and only then reads `job`;
+//   - whoever took a ticket sets the piece's flag in the job as its last access to the job;
+//   - the caller ends a job by taking the tickets that are left and waiting for the other flags.
+// Tickets never repeat, so a late worker cannot take one from a job that has ended. The caller
+// works too and can finish alone, so no result depends on a worker starting or waking.
+#pragma once
+
+#include <thrust_like/detail/immortal.h>
+#include <thrust_like/system/host/threads.h>
+#include <thrust_like/transfer/limits.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// What workers see of a job.
+struct posted_job {
+  /// The most pieces that are open beyond the finished ones.
+  static constexpr std::size_t window = 1024;
+
+  void (*run)(void* work, std::size_t piece) noexcept;
+  void* work;
+  std::uint64_t first_ticket;
+  alignas(128) std::array<std::atomic<bool>, window> done{};
+};
+
+struct alignas(128) job_board {
+  std::atomic<std::uint64_t> next = 0;
+  std::atomic<std::uint64_t> open = 0;
+  posted_job* job = nullptr;
+  std::atomic<bool> taken = false;
+
+  /// Does one piece, if any is waiting.
+  bool work_once() {
+    std::uint64_t ticket = next.load(std::memory_order_relaxed);
+    do {
+      if (ticket >= open.load(std::memory_order_acquire)) return false;
+    } while (!next.compare_exchange_weak(ticket, ticket + 1, std::memory_order_relaxed));
+    posted_job& mine = *job;
+    const std::size_t piece = ticket - mine.first_ticket;
+    mine.run(mine.work, piece);
+    mine.done[piece % posted_job::window].store(true, std::memory_order_release);
+    return true;
+  }
+};
+
+class worker_pool {
+ public:
+  worker_pool() { keep_module_loaded(); }
+
+  /// A board that workers watch, or null if all are taken.
+  job_board* take_board() {
+    for (std::size_t index = 0; index < boards_.size(); ++index) {
+      if (boards_[index].taken.exchange(true)) continue;
+      std::size_t watched = watched_.load();
+      while (watched <= index && !watched_.compare_exchange_weak(watched, index + 1)) continue;
+      return &boards_[index];
+    }
+    return nullptr;
+  }
+
+  /// Wakes or starts one more worker, if the limit allows. Each one that wakes recruits two more,
+  /// so that the caller pays for one system call.
+  void recruit() {
+    const std::size_t limit = transfer_limits::workers();
+    if (!step(awake_, +1, [&](std::size_t awake) { return awake < limit; })) return;
+    if (step(asleep_, -1, [](std::size_t asleep) { return asleep > 0; })) return alarm_.release();
+    try {
+      start_thread([this] { serve(); }).detach();
+    } catch (const std::exception&) {
+      --awake_;  // callers do the work themselves
+    }
+  }
+
+  /// The workers that are polling or working now, as opposed to still waking.
+  std::size_t on_duty() const { return on_duty_.load(std::memory_order_relaxed); }
+
+ private:
+  /// Adds `change` to `count` if `allowed` accepts its value.
+  template <class Predicate>
+  static bool step(std::atomic<std::size_t>& count, int change, Predicate allowed) {
+    std::size_t value = count.load();
+    while (allowed(value)) {
+      if (count.compare_exchange_weak(value, value + static_cast<std::size_t>(change))) return true;
+    }
+    return false;
+  }
+
+  [[noreturn]] void serve() {
+    while (true) {
+      recruit();
+      recruit();
+      ++on_duty_;
+      work_until_idle();
+      --on_duty_;
+      // In this order, so that a recruiter never starts a thread in this one's place.
+      ++asleep_;
+      --awake_;
+      alarm_.acquire();
+    }
+  }
+
+  void work_until_idle() {
+    poller idle;
+    while (on_duty() <= transfer_limits::workers()) {
+      // One piece from each job in turn, so that a small copy does not wait behind a large one.
+      bool worked = false;
+      const std::size_t watched = watched_.load(std::memory_order_relaxed);
+      for (std::size_t index = 0; index < watched; ++index) worked |= boards_[index].work_once();
+      if (worked) {
+        idle.reset();
+      } else if (!idle.pause()) {
+        return;
+      }
+    }
+  }
+
+  std::array<job_board, 64> boards_;
+  std::atomic<std::size_t> watched_ = 0;  // boards that were ever taken
+  std::atomic<std::size_t> awake_ = 0;    // workers recruited and not yet asleep again
+  std::atomic<std::size_t> asleep_ = 0;
+  std::atomic<std::size_t> on_duty_ = 0;
+  semaphore alarm_;
+};
+
+/// A caller's side of one job, whose `work(piece)` runs on any thread, at most once per piece.
+/// Once this is destroyed, no thread runs `work` any more.
+class shared_job {
+ public:
+  template <class Work>
+    requires std::is_nothrow_invocable_v<Work&, std::size_t>
+  explicit shared_job(Work& work)
+      : watched_board_(pool_.take_board()),
+        board_(watched_board_ ? *watched_board_ : own_board_),
+        posted_{[](void* erased, std::size_t piece) noexcept {
+                  (*static_cast<Work*>(erased))(piece);
+                },
+                &work, board_.next.load()} {
+    board_.job = &posted_;
+  }
+
+  shared_job(const shared_job&) = delete;
+  shared_job& operator=(const shared_job&) = delete;
+
+  ~shared_job() {
+    const std::size_t started = board_.next.exchange(board_.open.load()) - posted_.first_ticket;
+    for (poller straggler; finished() < started;) straggler.pause_or_nap();
+    board_.taken.store(false);
+  }
+
+  /// Has workers get ready for pieces that will open soon.
+  void summon() { pool_.recruit(); }
+
+  /// Lets the first `pieces` be worked on, or as many of them as the window holds.
+  void open(std::size_t pieces) {
+    pieces = std::min(pieces, finished_ + posted_job::window);
+    if (pieces <= opened_) return;
+    opened_ = pieces;
+    board_.open.store(posted_.first_ticket + pieces, std::memory_order_release);
+    summon();
+  }
+
+  /// Does one open piece on this thread, if any is waiting.
+  bool work_once() { return board_.work_once(); }
+
+  /// How many pieces from the start are all done. Their results are visible to the caller.
+  std::size_t finished() {
+    while (finished_ < opened_) {
+      std::atomic<bool>& flag = posted_.done[finished_ % posted_job::window];
+      if (!flag.load(std::memory_order_acquire)) break;
+      flag.store(false, std::memory_order_relaxed);
+      ++finished_;
+    }
+    return finished_;
+  }
+
+  /// The workers that can take a piece now.
+  std::size_t helpers() const { return watched_board_ ? pool_.on_duty() : 0; }
+
+ private:
+  job_board own_board_;
+  worker_pool& pool_ = immortal<worker_pool>();
+  job_board* watched_board_;
+  job_board& board_;
+  std::size_t opened_ = 0;
+  std::size_t finished_ = 0;
+  posted_job posted_;
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
