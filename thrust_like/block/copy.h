@@ -5,10 +5,10 @@
 #pragma once
 
 #include <thrust_like/block/assign.h>
-#include <thrust_like/block/copy_bytes.h>
 #include <thrust_like/block/cp_async.h>
 #include <thrust_like/block/group.h>
 #include <thrust_like/block/pending_copy.h>
+#include <thrust_like/block/wide_copy.h>
 #include <thrust_like/traits/iterator.h>
 
 #include <concepts>
@@ -39,8 +39,8 @@ struct block_trivial_copy {
                                      Size bytes) const {
     constexpr unsigned unit = promised_alignment<Size>;
     constexpr unsigned by_type = smaller_of(alignment_of<To>, alignment_of<From>);
-    detail::copy_bytes<larger_of(unit, by_type), unit>(detail::place_in(group), destination, source,
-                                                       detail::as_count(bytes));
+    detail::wide_copy<larger_of(unit, by_type), unit>(detail::place_in(group), destination, source,
+                                                      detail::as_count(bytes));
   }
 };
 
@@ -56,7 +56,7 @@ struct block_copy_n {
     const auto to = detail::unwrap_contiguous(out);
     if constexpr (copies_as_bytes<Input, Output>) {
       using element = element_t<Output>;
-      detail::copy_bytes<larger_of(alignment_of<element>, promised_alignment<Size>)>(
+      detail::wide_copy<larger_of(alignment_of<element>, promised_alignment<Size>)>(
           place, to, from, count * sizeof(element));
     } else {
       detail::copy_elements(place, from, count, to);

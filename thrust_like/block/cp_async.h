@@ -1,8 +1,8 @@
 // Asynchronous copies from global to shared memory, by the cp.async instruction of sm_80 and up.
 #pragma once
 
-#include <thrust_like/block/copy_bytes.h>
 #include <thrust_like/block/group.h>
+#include <thrust_like/block/wide_copy.h>
 
 #include <cstddef>
 

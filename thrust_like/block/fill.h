@@ -2,8 +2,8 @@
 #pragma once
 
 #include <thrust_like/block/assign.h>
-#include <thrust_like/block/fill_bytes.h>
 #include <thrust_like/block/group.h>
+#include <thrust_like/block/wide_fill.h>
 #include <thrust_like/traits/iterator.h>
 
 #include <concepts>
@@ -30,9 +30,9 @@ struct block_fill {
     if constexpr (!fills_as_bytes<Output, Value>) {
       detail::fill_elements(place, to, count, value);
     } else if constexpr (std::is_scalar_v<Value>) {
-      detail::fill_bytes(place, to, count, detail::assigned<element_t<Output>>(value));
+      detail::wide_fill(place, to, count, detail::assigned<element_t<Output>>(value));
     } else {
-      detail::fill_bytes(place, to, count, value);
+      detail::wide_fill(place, to, count, value);
     }
     detail::end_with(group, tag);
   }

@@ -48,8 +48,8 @@ THRUST_LIKE_INLINE vector_words pattern_at(const T& value, Offset offset) {
 
 /// Writes the bytes of `value` to each of `count` elements.
 template <class T, class Index>
-THRUST_LIKE_INLINE void fill_bytes(thread_place<Index> place, T* first, std::size_t count,
-                                   const T& value) {
+THRUST_LIKE_INLINE void wide_fill(thread_place<Index> place, T* first, std::size_t count,
+                                  const T& value) {
   constexpr unsigned alignment = alignment_of<T>;
   auto* to = reinterpret_cast<unsigned char*>(first);
   const auto split = split_range<vector_bytes, alignment>(to, count * sizeof(T));

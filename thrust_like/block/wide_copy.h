@@ -126,8 +126,8 @@ THRUST_LIKE_INLINE void copy_shifted(thread_place<Index> place, unsigned char* t
 /// Copies between two ranges that do not overlap, and touches no byte outside them. Both addresses
 /// are multiples of `Alignment`, and `bytes` is one of `Unit`, which is no larger.
 template <unsigned Alignment, unsigned Unit = Alignment, class Tuning = copy_tuning, class Index>
-THRUST_LIKE_INLINE void copy_bytes(thread_place<Index> place, void* destination, const void* source,
-                                   std::size_t bytes) {
+THRUST_LIKE_INLINE void wide_copy(thread_place<Index> place, void* destination, const void* source,
+                                  std::size_t bytes) {
   auto* to = static_cast<unsigned char*>(destination);
   const auto* from = static_cast<const unsigned char*>(source);
   if constexpr (Alignment >= vector_bytes) {
