@@ -42,7 +42,8 @@ function(thrust_like_add_test source)
     target_link_libraries(${name} PRIVATE ${system}.main)
     target_compile_options(${name} PRIVATE ${arg_OPTIONS})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS ${system} SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES LABELS ${system} SKIP_RETURN_CODE 77 TIMEOUT 300
+      ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;TSAN_OPTIONS=allocator_may_return_null=1")
 
     if(system STREQUAL "cuda" AND THRUST_LIKE_COMPUTE_SANITIZER)
       foreach(tool IN LISTS arg_SANITIZE)

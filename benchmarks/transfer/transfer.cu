@@ -25,7 +25,8 @@ std::byte* device_buffer() {
   return buffer;
 }
 
-/// Enough copies for the library to have grown its ring, as it has in a program that has run a while.
+/// Enough copies for the library to have grown its ring, as it has in a program that has run a
+/// while.
 void reach_steady_state() {
   [[maybe_unused]] static const bool reached = [] {
     for (int pass = 0; pass < 2; ++pass) {
@@ -84,7 +85,8 @@ void add_assignment(const std::string& kind, const std::string& contender, std::
 [[maybe_unused]] const bool registered = [] {
   const unsigned cores = tl::detail::usable_cores();
   if (cores <= 2) {
-    add_cases(std::to_string(cores) + "_core", pageable_memory, {256 * kib, mib, 4 * mib, 64 * mib});
+    add_cases(std::to_string(cores) + "_core", pageable_memory,
+              {256 * kib, mib, 4 * mib, 64 * mib});
     return true;
   }
   add_cases("pageable", pageable_memory,

@@ -29,7 +29,8 @@ int main(int argc, char** argv) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started
   const bool required = std::getenv("THRUST_LIKE_REQUIRE_GPU") != nullptr;
 
-  const char* reason = why_no_device();
+  // A death test's process leaves it to the test whether CUDA starts.
+  const char* reason = GTEST_FLAG_GET(internal_run_death_test).empty() ? why_no_device() : nullptr;
   if (reason == nullptr) return RUN_ALL_TESTS();
 
   std::printf("No GPU: %s\n", reason);

@@ -30,8 +30,8 @@ Output copy(const Policy& policy, Input first, Input last, Output out) {
 }  // namespace detail::verbs
 
 /// `copy([policy,] first, last, out)` gives what `std::copy` gives, between any two systems, and
-/// returns the end of the output. Contiguous ranges of one type may overlap. It follows earlier work
-/// on the policy's stream and returns when the data has arrived. Throws `system_error`.
+/// returns the end of the output. Contiguous ranges of one type may overlap. It follows earlier
+/// work on the policy's stream and returns when the data has arrived. Throws `system_error`.
 THRUST_LIKE_DEFINE_VERB(copy);
 
 /// `copy_n([policy,] first, count, out)` is `copy` for `count` elements.

@@ -58,21 +58,21 @@ std::size_t length_of(const char* call, const Iterator& first, const Sentinel& l
 
 // Defines the object `function` for `detail::verbs::function`. The deleted declaration leaves
 // argument-dependent lookup as the only way to an overload.
-#define THRUST_LIKE_DEFINE_VERB(function)                                                \
-  namespace detail::lookup {                                                             \
-  void function() = delete;                                                              \
-  struct function##_lookup {                                                             \
-    static constexpr const char* name = #function;                                       \
-    template <class... Arguments>                                                        \
-    static decltype(auto) built_in(Arguments&&... arguments) {                           \
-      return verbs::function(std::forward<Arguments>(arguments)...);                     \
-    }                                                                                    \
-    template <class Policy, class... Arguments>                                          \
-      requires(!built_in_policy<Policy>)                                                 \
-    static auto overload(Policy& policy, Arguments&&... arguments)                       \
-        -> decltype(function(policy, std::forward<Arguments>(arguments)...)) {           \
-      return function(policy, std::forward<Arguments>(arguments)...);                    \
-    }                                                                                    \
-  };                                                                                     \
-  }                                                                                      \
+#define THRUST_LIKE_DEFINE_VERB(function)                                      \
+  namespace detail::lookup {                                                   \
+  void function() = delete;                                                    \
+  struct function##_lookup {                                                   \
+    static constexpr const char* name = #function;                             \
+    template <class... Arguments>                                              \
+    static decltype(auto) built_in(Arguments&&... arguments) {                 \
+      return verbs::function(std::forward<Arguments>(arguments)...);           \
+    }                                                                          \
+    template <class Policy, class... Arguments>                                \
+      requires(!built_in_policy<Policy>)                                       \
+    static auto overload(Policy& policy, Arguments&&... arguments)             \
+        -> decltype(function(policy, std::forward<Arguments>(arguments)...)) { \
+      return function(policy, std::forward<Arguments>(arguments)...);          \
+    }                                                                          \
+  };                                                                           \
+  }                                                                            \
   inline constexpr detail::verb<detail::lookup::function##_lookup> function

@@ -222,15 +222,17 @@ class vector {
   template <class... Arguments>
   iterator emplace(const_iterator position, Arguments&&... arguments) {
     // The arguments may refer to an element that is about to move.
-    auto value = std::make_obj_using_allocator<T>(get_allocator(),
-                                                  std::forward<Arguments>(arguments)...);
+    auto value =
+        std::make_obj_using_allocator<T>(get_allocator(), std::forward<Arguments>(arguments)...);
     return insert_with(position, 1, [&](element_ops& ops, iterator out) {
       ops.construct_one(out, std::move(value));
     });
   }
 
   iterator insert(const_iterator position, const T& value) { return emplace(position, value); }
-  iterator insert(const_iterator position, T&& value) { return emplace(position, std::move(value)); }
+  iterator insert(const_iterator position, T&& value) {
+    return emplace(position, std::move(value));
+  }
 
   iterator insert(const_iterator position, size_type count, const T& value) {
     const std::conditional_t<byte_copyable<T>, T, const T&> steady = value;

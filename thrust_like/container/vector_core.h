@@ -60,7 +60,7 @@ class vector_core {
   template <class Assign, class Construct>
   void replace(std::size_t count, Assign assign, Construct construct) {
     element_ops operations = ops();
-    if (count > storage_.capacity()) {
+    if (count > capacity()) {
       storage<Allocator> fresh = allocate(count);
       construct(operations, start_of(fresh), 0);
       adopt(fresh, count);
@@ -119,7 +119,11 @@ class vector_core {
     return iterator(detail::raw_address(memory.data()));
   }
 
-  bool has_room(std::size_t count) const { return count <= storage_.capacity() - size_; }
+  // The bound is always met. Stating it keeps GCC from warning of copies that cannot happen.
+  std::size_t capacity() const { return std::min(storage_.capacity(), max_count<T>); }
+  bool has_room(std::size_t count) const {
+    return count <= capacity() && size_ <= capacity() - count;
+  }
 
   storage<Allocator> allocate(std::size_t capacity) const {
     if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
@@ -128,7 +132,8 @@ class vector_core {
 
   /// Doubles, so that growth is amortised, unless only what is needed fits in memory.
   storage<Allocator> allocate_more(std::size_t count) const {
-    const std::size_t needed = count > SIZE_MAX - size_ ? SIZE_MAX : size_ + count;
+    if (count > max_size()) detail::throw_too_long("vector", count, sizeof(T));
+    const std::size_t needed = size_ + count;
     const std::size_t doubled = std::min(2 * size_, max_size());
     if (doubled <= needed) return allocate(needed);
     try {

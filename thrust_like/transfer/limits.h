@@ -49,7 +49,8 @@ class transfer_limits {
 
   static std::size_t staging_bytes() {
     return resolve(chosen_staging_bytes, [] {
-      const auto asked = number_from_environment("THRUST_LIKE_STAGING_MIB", max_staging_bytes / mib);
+      const auto asked =
+          number_from_environment("THRUST_LIKE_STAGING_MIB", max_staging_bytes / mib);
       return asked.value_or(default_staging_mib) * mib;
     });
   }
@@ -58,8 +59,8 @@ class transfer_limits {
   static void set_staging_bytes(std::size_t bytes) { chosen_staging_bytes.store(bytes); }
 
  private:
-  // One core copies a sixth of what a PCIe 5 link carries; beyond this many, more only contend.
-  static constexpr std::size_t default_workers = 12;
+  // Enough to fill a PCIe 5 link by the slowest way of copying, at about 3.5 GB/s a core.
+  static constexpr std::size_t default_workers = 15;
   static constexpr std::size_t default_staging_mib = 128;
   static constexpr std::size_t unset = SIZE_MAX;
 

@@ -23,11 +23,11 @@ enum class direction { to_device, to_host };
 
 // Small pieces spread a short transfer over all workers; large ones copy faster per core.
 inline constexpr std::size_t min_piece_bytes = 16 * kib;
-inline constexpr std::size_t max_piece_bytes = 64 * kib;
-inline constexpr std::size_t least_pieces = 32;
+inline constexpr std::size_t max_piece_bytes = 32 * kib;
+inline constexpr std::size_t least_pieces = 64;
 // A smaller chunk starts the other stage sooner, but spends more on being queued than on moving.
 inline constexpr std::size_t min_chunk_bytes = 256 * kib;
-// With this many workers on duty the caller only paces, which keeps the link busier.
+// With this many workers on duty, the caller takes no piece while the link may need its attention.
 inline constexpr std::size_t enough_helpers = 8;
 
 /// Elements `first` to `first + count` of a transfer, and where in the ring they pass.
@@ -166,6 +166,7 @@ void run_pipeline(const stream_call<Runtime>& call, const staging_ring<Runtime>&
 
   poller idle;
   std::size_t hosted = 0;
+  bool deserted = false;  // whether nothing has moved for so long that workers cannot be relied on
   while (hosted < pieces || flight.arrived() < pieces) {
     bool moved = flight.pop_if_arrived();
     job.open(std::min(pieces, flight.arrived() + host_lead));
@@ -178,14 +179,14 @@ void run_pipeline(const stream_call<Runtime>& call, const staging_ring<Runtime>&
       flight.push(run, [&] { device(layout.range(next, run)); });
       job.summon();  // while the chunk travels
       moved = true;
-    } else if (job.helpers() < enough_helpers) {
+    } else if (deserted || flight.size() > 1 || job.helpers() < enough_helpers) {
       moved |= job.work_once();
     }
 
     if (moved) {
       idle.reset();
-    } else if (!idle.pause() && !job.work_once()) {
-      // The stream is stalled, or a worker has lost its core.
+    } else if (!idle.pause() && std::exchange(deserted, true)) {
+      // The stream is stalled, or a worker has lost its core in the middle of a piece.
       flight.size() > 0 ? flight.wait_for_oldest() : idle.pause_or_nap();
     }
   }

@@ -35,8 +35,9 @@ concept counts_as_device =
 
 template <class Policy, class Input, class Output>
 void require_host_ranges() {
-  static_assert(!counts_as_device<Input, Policy> && !counts_as_device<Output, Policy>,
-                "a copy to, from or on the device needs contiguous ranges of one byte-copyable type");
+  static_assert(
+      !counts_as_device<Input, Policy> && !counts_as_device<Output, Policy>,
+      "a copy to, from or on the device needs contiguous ranges of one byte-copyable type");
 }
 
 template <class Policy, class Input, class Output>

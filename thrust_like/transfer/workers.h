@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -85,6 +86,14 @@ class worker_pool {
   /// The workers that are polling or working now, as opposed to still waking.
   std::size_t on_duty() const { return on_duty_.load(std::memory_order_relaxed); }
 
+  /// Whether a job too short to wait for workers to wake would have them: they are on duty, or this
+  /// was last asked so recently that a run of such jobs has begun.
+  bool expects_help() {
+    if (on_duty() > 0) return true;
+    const auto now = std::chrono::steady_clock::now();
+    return now - last_asked_.exchange(now) < poller::patience;
+  }
+
  private:
   /// Adds `change` to `count` if `allowed` accepts its value.
   template <class Predicate>
@@ -130,8 +139,11 @@ class worker_pool {
   std::atomic<std::size_t> awake_ = 0;    // workers recruited and not yet asleep again
   std::atomic<std::size_t> asleep_ = 0;
   std::atomic<std::size_t> on_duty_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> last_asked_{};
   semaphore alarm_;
 };
+
+inline worker_pool& workers() { return immortal<worker_pool>(); }
 
 /// A caller's side of one job, whose `work(piece)` runs on any thread, at most once per piece.
 /// Once this is destroyed, no thread runs `work` any more.
@@ -142,10 +154,9 @@ class shared_job {
   explicit shared_job(Work& work)
       : watched_board_(pool_.take_board()),
         board_(watched_board_ ? *watched_board_ : own_board_),
-        posted_{[](void* erased, std::size_t piece) noexcept {
-                  (*static_cast<Work*>(erased))(piece);
-                },
-                &work, board_.next.load()} {
+        posted_{
+            [](void* erased, std::size_t piece) noexcept { (*static_cast<Work*>(erased))(piece); },
+            &work, board_.next.load()} {
     board_.job = &posted_;
   }
 
@@ -189,7 +200,7 @@ class shared_job {
 
  private:
   job_board own_board_;
-  worker_pool& pool_ = immortal<worker_pool>();
+  worker_pool& pool_ = workers();
   job_board* watched_board_;
   job_board& board_;
   std::size_t opened_ = 0;

@@ -54,9 +54,9 @@ struct cuda_runtime : cuda_memory {
   }
 
   static void queue_set(CUstream stream, void* to, std::byte value, std::size_t bytes) {
-    check(driver().memset_async(driver_address(to), static_cast<unsigned char>(value), bytes,
-                                stream),
-          "cuMemsetD8Async");
+    check(
+        driver().memset_async(driver_address(to), static_cast<unsigned char>(value), bytes, stream),
+        "cuMemsetD8Async");
   }
 
   static void require_waitable(CUstream stream) {

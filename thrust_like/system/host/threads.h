@@ -71,6 +71,10 @@ class semaphore {
 /// Paces a polling loop: it spins at first, then offers the core to other threads.
 class poller {
  public:
+  // Waking a thread takes as long as copying a MiB, so polling on keeps a run of copies fast. The
+  // price is this much CPU time per worker after the last one.
+  static constexpr std::chrono::microseconds patience{500};
+
   /// Pauses once. Returns false when the wait has lasted so long that the caller should sleep.
   bool pause() {
     if (++polls_ < spins) {
@@ -94,9 +98,6 @@ class poller {
 
  private:
   static constexpr unsigned long spins = 64;
-  // Waking a thread takes as long as copying a MiB, so polling on keeps a run of copies fast. The
-  // price is this much CPU time per worker after the last one.
-  static constexpr std::chrono::microseconds patience{500};
   static constexpr std::chrono::microseconds nap{50};
 
   unsigned long polls_ = 0;

@@ -1,4 +1,4 @@
-// Host copies that stay out of the CPU's caches. The device reads or writes a line that a core
+// Ways to keep data out of a core's own caches. The device reads or writes a line that a core
 // still holds at well under half the link's rate.
 #pragma once
 
@@ -56,15 +56,19 @@ inline void uncached_copy(std::byte* to, const std::byte* from, std::size_t byte
   _mm_sfence();
 }
 
-/// Drops a range from the caches, where the CPU can do that quickly.
-inline void evict(const std::byte* first, std::size_t bytes) {
+inline bool can_demote() {
   static const bool supported = [] {
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
-    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ebx & bit_CLFLUSHOPT) != 0;
+    return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_CLDEMOTE) != 0;
   }();
-  if (!supported) return;
+  return supported;
+}
+
+/// Moves a range from this core's caches to the shared one, which takes about as long as copying
+/// it. A processor without the instruction runs it as a no-op.
+inline void demote(const std::byte* first, std::size_t bytes) {
   for (std::size_t at = 0; at < bytes; at += cache_line_bytes) {
-    asm volatile("clflushopt (%0)" : : "r"(first + at) : "memory");
+    asm volatile("cldemote (%0)" : : "r"(first + at) : "memory");
   }
 }
 
@@ -74,7 +78,9 @@ inline void uncached_copy(std::byte* to, const std::byte* from, std::size_t byte
   std::memcpy(to, from, bytes);
 }
 
-inline void evict(const std::byte* /*first*/, std::size_t /*bytes*/) {}
+inline bool can_demote() { return false; }
+
+inline void demote(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 
 #endif
 

@@ -1,0 +1,217 @@
+#include <testing/support/device.h>
+#include <thrust_like/device_vector.h>
+#include <thrust_like/host_vector.h>
+
+#include <array>
+#include <list>
+#include <memory_resource>
+#include <random>
+#include <sstream>
+#include <string>
+
+namespace {
+
+using namespace support;
+
+static_assert(std::is_nothrow_move_constructible_v<tl::device_vector<int>>);
+static_assert(std::is_nothrow_move_assignable_v<tl::device_vector<int>>);
+static_assert(std::contiguous_iterator<tl::host_vector<int>::iterator>);
+static_assert(std::is_same_v<tl::host_vector<int>::reference, int&>);
+
+template <class Vector>
+auto contents(const Vector& vector) {
+  if constexpr (tl::detail::on_device<typename Vector::iterator>) {
+    return read_back(vector.data().get(), vector.size());
+  } else {
+    return std::vector<typename Vector::value_type>(vector.begin(), vector.end());
+  }
+}
+
+template <class T>
+T make(std::size_t number) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return "too long for a string's own buffer: " + std::to_string(number);
+  } else {
+    return static_cast<T>(number);
+  }
+}
+
+template <class Vector>
+class AnyVector : public testing::Test {};
+using vectors =
+    testing::Types<tl::device_vector<int>, tl::host_vector<short>, tl::host_vector<std::string>>;
+TYPED_TEST_SUITE(AnyVector, vectors);
+
+/// Applies one edit, drawn from `seed`, to either kind of vector. Returns what the edit returned.
+template <class Vector>
+std::ptrdiff_t edit(Vector& vector, std::uint64_t seed) {
+  using T = typename Vector::value_type;
+  std::mt19937_64 random(seed);
+  const std::size_t count = random() % 9;
+  const T value = make<T>(random() % 1000);
+  const std::vector<T> values = {value, make<T>(1), make<T>(2), make<T>(count)};
+  const auto index = static_cast<std::ptrdiff_t>(random() % (vector.size() + 1));
+  const auto at = vector.begin() + index;
+  const auto index_of = [&](auto position) { return position - vector.begin(); };
+  const bool filled = !vector.empty();
+
+  // clang-format off
+  switch (random() % 16) {
+    case 0: vector.push_back(value); break;
+    case 1: if (filled) vector.push_back(vector.front()); break;
+    case 2: if (filled) vector.pop_back(); break;
+    case 3: vector.resize(vector.size() / 2 + count); break;
+    case 4: if (filled) vector.resize(vector.size() + count, vector.back()); break;
+    case 5: vector.reserve(vector.size() + 4 * count); break;
+    case 6: vector.shrink_to_fit(); break;
+    case 7: return index_of(vector.insert(at, value));
+    case 8: return filled ? index_of(vector.insert(at, count, vector.back())) : 0;
+    case 9: return filled ? index_of(vector.insert(at, vector.back())) : 0;
+    case 10: return index_of(vector.insert(at, values.begin(), values.end()));
+    case 11: return index_of(vector.erase(at, at + (vector.end() - at) / 2));
+    case 12: vector.assign(3 * count, value); break;
+    case 13: vector.assign(values.begin(), values.end()); break;
+    case 14: vector = Vector(vector); break;
+    default: { const Vector longer(vector.size() + 2, value); vector = longer; }
+  }
+  // clang-format on
+  return -1;
+}
+
+TYPED_TEST(AnyVector, FollowsStdVectorThroughRandomEdits) {
+  TypeParam actual;
+  std::vector<typename TypeParam::value_type> expected;
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    ASSERT_EQ(edit(actual, seed), edit(expected, seed)) << seed;
+    ASSERT_EQ(contents(actual), expected) << seed;
+    ASSERT_GE(actual.capacity(), actual.size());
+  }
+}
+
+TYPED_TEST(AnyVector, MovesAndSwapsWithoutCopying) {
+  using T = typename TypeParam::value_type;
+  TypeParam first = {make<T>(1), make<T>(2)};
+  const auto memory = first.data();
+  TypeParam second = std::move(first);
+  EXPECT_TRUE(first.empty());  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  swap(first, second);
+  second = std::move(first);
+  EXPECT_EQ(second.data(), memory);
+  EXPECT_EQ(static_cast<T>(*second.rbegin()), make<T>(2));
+  EXPECT_THROW(second.at(2), std::out_of_range);
+}
+
+TYPED_TEST(AnyVector, KeepsItsContentsWhenItCannotGrow) {
+  using T = typename TypeParam::value_type;
+  const std::vector<T> values = {make<T>(1), make<T>(2)};
+  TypeParam vector = values;
+  EXPECT_THROW(vector.resize(SIZE_MAX - 3), std::length_error);
+  EXPECT_THROW(vector.reserve(SIZE_MAX / sizeof(T) + 2), std::length_error);
+  EXPECT_THROW(vector.insert(vector.begin(), SIZE_MAX, T()), std::length_error);
+  EXPECT_THROW(vector.assign(vector.max_size() + 1, T()), std::length_error);
+  EXPECT_EQ(contents(vector), values);
+}
+
+TEST(DeviceVector, KeepsItsContentsWhenMemoryRunsOut) {
+  constexpr std::size_t too_many = std::size_t{1} << 48;
+  tl::device_vector<int> vector = {1, 2};
+  EXPECT_THROW(vector.resize(too_many), std::bad_alloc);
+  EXPECT_THROW(vector.assign(too_many, 3), std::bad_alloc);
+  EXPECT_THROW(vector.insert(vector.begin(), too_many, 3), std::bad_alloc);
+  vector.push_back(3);
+  EXPECT_EQ(contents(vector), (std::vector{1, 2, 3}));
+}
+
+TEST(DeviceVector, ConvertsAcrossSystems) {
+  const bytes input = random_bytes(300'000, 1);
+  const tl::device_vector<unsigned char> device = input;
+  const tl::host_vector<unsigned char> host = device;
+  tl::device_vector<unsigned char, tl::device_malloc_allocator<unsigned char>> other;
+  other = host;
+  EXPECT_TRUE(same(contents(host), input));
+  EXPECT_TRUE(same(contents(other), input));
+  other = bytes();
+  EXPECT_TRUE(other.empty());
+}
+
+TEST(DeviceVector, InitialisesAsAsked) {
+  struct preset {
+    int value = 7;
+  };
+  EXPECT_EQ(contents(tl::device_vector<preset>(1001)).back().value, 7);
+  EXPECT_EQ(contents(tl::device_vector<preset>(1001, tl::default_init)).back().value, 7);
+
+  tl::device_vector<int> vector(5, 0x01020304);
+  vector.resize(1);
+  vector.resize(3, tl::no_init);
+  vector.resize(5);
+  EXPECT_EQ(contents(vector), (std::vector{0x01020304, 0x01020304, 0x01020304, 0, 0}));
+}
+
+TEST(DeviceVector, HoldsAVeryLargeElement) {
+  std::array<unsigned char, 40'000> value{};
+  std::memcpy(value.data(), random_bytes(value.size(), 4).data(), value.size());
+  EXPECT_TRUE(contents(tl::device_vector<decltype(value)>(3, value)) == std::vector(3, value));
+}
+
+TEST(DeviceVector, ReadsASinglePassRangeOnce) {
+  std::istringstream text("4 5 6");
+  const tl::device_vector<int> vector{std::istream_iterator<int>(text), {}};
+  EXPECT_EQ(contents(vector), (std::vector{4, 5, 6}));
+}
+
+TEST(WithoutGpuDeviceVector, AnEmptyOneNeedsNoDevice) {
+  tl::device_vector<int> vector(0, 5);
+  vector = std::vector<int>();
+  vector.shrink_to_fit();
+  EXPECT_EQ(tl::host_vector<int>(vector).size(), 0U);
+}
+
+/// Counts its live objects, and throws from the copy that `copies_left` says.
+struct fragile {
+  static inline int live = 0;
+  static inline int copies_left = -1;
+  int value;
+
+  fragile(int initial) : value(initial) { ++live; }
+  fragile(const fragile& other) : value(other.value) {
+    if (copies_left-- == 0) throw std::runtime_error("copy");
+    ++live;
+  }
+  fragile& operator=(const fragile&) = default;
+  ~fragile() { --live; }
+  bool operator==(const fragile&) const = default;
+};
+
+TEST(WithoutGpuHostVector, AThrowingCopyLeaksNothingAndKeepsTheContents) {
+  for (int copy = 0; copy < 6; ++copy) {
+    tl::host_vector<fragile> vector = {1, 2, 3, 4};
+    fragile::copies_left = copy;
+    EXPECT_THROW(vector.insert(vector.begin() + 2, 2, 9), std::runtime_error);
+    EXPECT_EQ(fragile::live, 4);
+    EXPECT_EQ(contents(vector), (std::vector<fragile>{1, 2, 3, 4}));
+  }
+}
+
+TEST(WithoutGpuHostVector, HoldsMoveOnlyElements) {
+  tl::host_vector<std::unique_ptr<int>> vector(1);
+  for (int value = 0; value < 5; ++value)
+    vector.insert(vector.begin(), std::make_unique<int>(value));
+  vector.erase(vector.begin());
+  EXPECT_EQ(*vector.front(), 3);
+  EXPECT_EQ(vector.back(), nullptr);
+}
+
+TEST(WithoutGpuHostVector, KeepsAnAllocatorThatDoesNotPropagate) {
+  using vector =
+      tl::host_vector<std::pmr::string, std::pmr::polymorphic_allocator<std::pmr::string>>;
+  std::pmr::monotonic_buffer_resource one, other;
+  const std::list<std::pmr::string> words = {"a", "b"};
+  vector source(words.begin(), words.end(), &one), target(&other);
+  target = std::move(source);
+  EXPECT_EQ(target.get_allocator().resource(), &other);
+  EXPECT_EQ(target.back().get_allocator().resource(), &other);
+  EXPECT_EQ(target.back(), "b");
+}
+
+}  // namespace

@@ -1,0 +1,181 @@
+// What only the CUDA system has: a driver that may be missing, kernels, captures and resets.
+#include <testing/support/device.h>
+#include <testing/support/new_process.h>
+#include <thrust_like/thrust_like.h>
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <string>
+#include <thread>
+
+namespace {
+
+using namespace support;
+using byte = unsigned char;
+
+#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
+
+TEST(WithoutGpuCuda, AMissingDeviceIsASystemErrorThatNamesTheCause) {
+  expect_in_new_process([] {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);  // NOLINT(concurrency-mt-unsafe): one thread
+    tl::host_vector<int> host = {1, 2};
+    try {
+      const tl::device_vector<int> device = host;
+      FAIL();
+    } catch (const tl::system_error& error) {
+      EXPECT_EQ(error.code().category(), tl::cuda_category());
+      const auto code = static_cast<cudaError_t>(error.code().value());
+      EXPECT_TRUE(code == cudaErrorInsufficientDriver || code == cudaErrorNoDevice) << error.what();
+      EXPECT_TRUE(std::string(error.what()).starts_with("thrust_like::allocate: starting CUDA: "));
+    }
+    EXPECT_EQ(host.back(), 2);
+  });
+}
+
+TEST(WithoutGpuCuda, AHostCopyDoesNotStartCuda) {
+  expect_in_new_process([] {
+    const bytes input = random_bytes(mib, 1);
+    bytes output(mib);
+    tl::copy_n(input.data(), mib, output.data());
+    EXPECT_TRUE(same(output, input));
+    CUcontext context = nullptr;
+    EXPECT_EQ(tl::detail::driver().context_current(&context), CUDA_ERROR_NOT_INITIALIZED);
+  });
+}
+
+__global__ void add_neighbours(tl::device_ptr<int> values) {
+  values[0] += values[1];
+  tl::raw_reference_cast(values[1]) = values[2]--;
+}
+
+TEST(Cuda, PointersAndReferencesWorkInAKernel) {
+  tl::device_vector<int> values = {1, 2, 3};
+  add_neighbours<<<1, 1>>>(values.begin());
+  EXPECT_EQ(read_back(values.data().get(), 3), (std::vector{3, 3, 2}));
+}
+
+TEST(Cuda, TakesTheRuntimesOwnMemory) {
+  const bytes input = random_bytes(3 * mib, 2);
+  earn_staging();
+  byte *device = nullptr, *managed = nullptr, *pinned = nullptr;
+  ASSERT_CUDA(cudaMalloc(&device, input.size()));
+  ASSERT_CUDA(cudaMallocManaged(&managed, input.size()));
+  ASSERT_CUDA(cudaMallocHost(&pinned, input.size()));
+  EXPECT_EQ(runtime::locate(device + 1).kind, tl::memory_kind::device);
+  EXPECT_EQ(runtime::locate(managed + 1).kind, tl::memory_kind::managed);
+  EXPECT_EQ(runtime::locate(pinned + 1).kind, tl::memory_kind::pinned);
+
+  bytes output(input.size());
+  tl::copy(input.begin(), input.end(), managed);
+  tl::copy_n(managed, input.size(), pinned);
+  tl::copy_n(tl::cuda::par, pinned, input.size(), device);
+  tl::copy_n(device, input.size(), output.begin());
+  EXPECT_TRUE(same(output, input));
+  ASSERT_CUDA(cudaFree(device));
+  ASSERT_CUDA(cudaFree(managed));
+  ASSERT_CUDA(cudaFreeHost(pinned));
+}
+
+TEST(Cuda, NosyncReturnsOnceQueuedUnlessMemoryIsPageable) {
+  const pinned_pages pinned(4096, 4096);
+  std::memset(pinned.get(), 7, 4096);
+  tl::device_vector<byte> first(4096), second(4096);
+  const tl::stream stream;
+  const auto nosync = tl::cuda::par_nosync.on(stream);
+  const stall held(stream, 10 * a_while);
+  tl::copy_n(nosync, pinned.get(), 4096, first.begin());
+  tl::copy(nosync, first.begin(), first.end(), second.begin());
+  EXPECT_FALSE(held.over());
+
+  bytes output(4096);
+  tl::copy(nosync, second.begin(), second.end(), output.begin());
+  EXPECT_TRUE(same(output, bytes(4096, 7)));
+}
+
+TEST(Cuda, LeavesThePendingErrorAsItWas) {
+  ASSERT_EQ(cudaSetDevice(-7), cudaErrorInvalidDevice);
+  earn_staging();
+  tl::device_vector<byte> device = bytes(mib, 1);
+  EXPECT_THROW(device.resize(std::size_t{1} << 50), std::bad_alloc);
+  tl::trim();
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
+}
+
+TEST(Cuda, ACaptureRefusesABlockingCopyAndSurvivesOtherThreads) {
+  tl::device_vector<int> source = {1, 2}, target(2);
+  const tl::stream captured, other;
+  int host[2] = {};
+  ASSERT_CUDA(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  EXPECT_THROW(tl::copy_n(tl::cuda::par_nosync.on(captured), host, 2, target.begin()),
+               tl::system_error);
+  tl::copy_n(tl::cuda::par_nosync.on(captured), source.begin(), 2, target.begin());
+  std::thread([&] {
+    earn_staging();
+    const bytes input(mib, 3);
+    for (int repeat = 0; repeat < 70; ++repeat) {
+      tl::device_vector<byte> scratch(mib, tl::no_init);
+      tl::copy(tl::device.on(other), input.begin(), input.end(), scratch.begin());
+    }
+    tl::trim();
+  }).join();
+
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ASSERT_CUDA(cudaStreamEndCapture(captured, &graph));
+  ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph));
+  source[1] = 9;
+  ASSERT_CUDA(cudaGraphLaunch(runnable, captured));
+  captured.synchronize();
+  EXPECT_EQ(target[1], 9);
+  ASSERT_CUDA(cudaGraphExecDestroy(runnable));
+  ASSERT_CUDA(cudaGraphDestroy(graph));
+}
+
+TEST(Cuda, WorksAfterADeviceReset) {
+  expect_in_new_process([] {
+    const bytes input = random_bytes(mib, 3);
+    for (int life = 0; life < 2; ++life) {
+      earn_staging();
+      for (int repeat = 0; repeat < 70; ++repeat) const tl::device_vector<byte> cached(mib);
+      const tl::device_vector<byte> survivor = input;
+      EXPECT_TRUE(same(read_back(survivor.data().get(), mib), input));
+      EXPECT_EQ(staging_bytes(), 4 * mib);
+      ASSERT_CUDA(cudaDeviceReset());
+    }
+    const tl::device_vector<byte, tl::device_malloc_allocator<byte>> fresh = input;
+    tl::trim();
+    EXPECT_TRUE(same(read_back(fresh.data().get(), mib), input));
+  });
+}
+
+__global__ void fault() { __trap(); }
+
+TEST(Cuda, AFaultedKernelIsReportedByTheNextCopy) {
+  expect_in_new_process([] {
+    earn_staging();
+    bytes host(8 * mib);
+    tl::device_vector<byte> device = host;
+    fault<<<1, 1>>>();
+    EXPECT_THROW(tl::copy(device.begin(), device.end(), host.begin()), tl::system_error);
+    EXPECT_THROW(device = host, tl::system_error);
+  });
+}
+
+TEST(Cuda, CopiesPastFourGibibytes) {
+  constexpr std::size_t count = (std::size_t{1} << 32) + 12345;
+  constexpr std::size_t stride = 999'983;
+  const tl::detail::host_pages pages(count);
+  auto* host = reinterpret_cast<byte*>(pages.data());
+  const auto mark = [](std::size_t at) { return static_cast<byte>(1 + at / stride % 255); };
+  for (std::size_t at = count - 1; at < count; at -= stride) host[at] = mark(at);
+
+  const tl::device_vector<byte> device(host, host + count);
+  EXPECT_EQ(device.back(), mark(count - 1));
+  ASSERT_EQ(madvise(host, count, MADV_DONTNEED), 0);
+  tl::copy(device.begin(), device.end(), host);
+  for (std::size_t at = count - 1; at < count; at -= stride) ASSERT_EQ(host[at], mark(at)) << at;
+  EXPECT_LE(staging_bytes(), 128 * mib);
+}
+
+}  // namespace
