@@ -1,5 +1,6 @@
 // block:: beside what a kernel would use in its place. A rate counts the bytes read from global
-// memory plus those written to it. "+a+b" gives the offsets of the source and the destination.
+// memory plus those written to it. "1KiB_64t" is 1 KiB for each block of 64 threads, and "+a+b"
+// gives the offsets of the source and the destination.
 #include <benchmarks/block/methods.h>
 #include <benchmarks/block/tiles.h>
 #include <benchmarks/support/compare.h>
@@ -37,37 +38,42 @@ void add_memcpy(const std::string& name, std::size_t traffic) {
   });
 }
 
-template <class T, taker Taker, bool ToShared>
+std::string shape_name(taker who, const job& work) {
+  const std::string group = who == taker::warp ? "warp" : std::to_string(work.threads) + "t";
+  return size_name(work.tile_bytes) + "_" + group +
+         (who == taker::resident_block ? "_2_per_sm/+" : "/+") + std::to_string(work.from) + "+" +
+         std::to_string(work.to);
+}
+
+template <class T, taker Taker, shared_end Shared>
 struct copy_case {
-  static constexpr std::size_t traffic = (ToShared ? 1 : 2) * total_bytes;
+  static constexpr std::size_t traffic = (Shared == shared_end::none ? 2 : 1) * total_bytes;
+  static constexpr const char* memories = Shared == shared_end::none          ? "/global/"
+                                          : Shared == shared_end::destination ? "/to_shared/"
+                                                                              : "/from_shared/";
   job work;
   std::string name;
 
   copy_case(const std::string& verb, job shape)
-      : work(shape),
-        name(verb + (ToShared ? "/shared/" : "/global/") + size_name(work.tile_bytes) +
-             (Taker == taker::warp    ? "_warp"
-              : Taker == taker::block ? ""
-                                      : "_2_per_sm") +
-             "/+" + std::to_string(work.from) + "+" + std::to_string(work.to)) {
+      : work(shape), name(verb + memories + shape_name(Taker, shape)) {
     add_memcpy(name, traffic);
   }
 
   template <class Method>
   void enter(const std::string& contender) const {
     add_run(name, contender, traffic, [shape = work](byte* to, const byte* from) {
-      launch<Method, T, Taker, ToShared>(shape, to, from);
+      launch<Method, T, Taker, Shared>(shape, to, from);
     });
   }
 };
 
 using offsets = std::initializer_list<std::pair<unsigned, unsigned>>;
 
-template <class T, taker Taker, bool ToShared, int TileBytes, int Threads>
+template <class T, taker Taker, shared_end Shared, int TileBytes, int Threads>
 void add_copies(offsets ends) {
+  const char* elements = sizeof(T) == 1 ? "bytes" : sizeof(T) == 2 ? "shorts" : "floats";
   for (const auto& [from, to] : ends) {
-    const copy_case<T, Taker, ToShared> each(sizeof(T) == 1 ? "bytes" : "floats",
-                                             {TileBytes, Threads, from, to});
+    const copy_case<T, Taker, Shared> each(elements, {TileBytes, Threads, from, to});
     each.template enter<library>(ours);
     each.template enter<eight_or_one>("8-or-1");
     each.template enter<element_loop>("loop");
@@ -75,7 +81,7 @@ void add_copies(offsets ends) {
     each.template enter<libcudacxx_memcpy>("cuda::memcpy_async");
     if constexpr (Taker != taker::warp) {
       each.template enter<cub_striped<Threads, TileBytes>>("cub striped");
-      if constexpr (TileBytes >= 16 * Threads) {
+      if constexpr (TileBytes % (16 * Threads) == 0) {
         if (from != 0 || to != 0) continue;
         each.template enter<cub_vectorized<Threads, TileBytes>>("cub vectorized");
       }
@@ -83,22 +89,31 @@ void add_copies(offsets ends) {
   }
 }
 
-template <bool ToShared>
+template <shared_end Shared>
 void add_all_copies() {
   // No pair is odd at both ends and 2 apart modulo 4: cg::memcpy_async faults on those.
   const offsets any = {{0, 0}, {4, 0}, {1, 0}, {3, 3}, {5, 28}};
   const offsets odd = {{0, 0}, {1, 0}};
   const offsets whole = {{0, 0}, {4, 0}};
-  add_copies<byte, taker::block, ToShared, 16384, 256>(any);
-  add_copies<byte, taker::resident_block, ToShared, 16384, 256>(any);
-  add_copies<byte, taker::block, ToShared, 1024, 64>({{0, 0}, {1, 0}, {5, 28}});
-  add_copies<byte, taker::warp, ToShared, 256, 256>(odd);
-  add_copies<float, taker::block, ToShared, 16384, 256>(whole);
-  add_copies<float, taker::resident_block, ToShared, 16384, 256>(whole);
-  add_copies<float, taker::block, ToShared, 1024, 64>(whole);
-  add_copies<float, taker::block, ToShared, 1024, 256>({{0, 0}});
-  add_copies<float, taker::warp, ToShared, 256, 256>(whole);
-  add_copies<float, taker::warp, ToShared, 2048, 256>(whole);
+  add_copies<byte, taker::block, Shared, 16384, 256>(any);
+  add_copies<byte, taker::resident_block, Shared, 16384, 256>(any);
+  add_copies<byte, taker::block, Shared, 1024, 64>({{0, 0}, {1, 0}, {5, 28}});
+  add_copies<byte, taker::warp, Shared, 256, 256>(odd);
+  add_copies<float, taker::block, Shared, 16384, 256>(whole);
+  add_copies<float, taker::resident_block, Shared, 16384, 256>(whole);
+  add_copies<float, taker::block, Shared, 1024, 64>(whole);
+  add_copies<float, taker::block, Shared, 1024, 256>({{0, 0}});
+  add_copies<float, taker::warp, Shared, 256, 256>(whole);
+  add_copies<float, taker::warp, Shared, 2048, 256>(whole);
+}
+
+/// Less usual sizes, blocks and elements.
+template <shared_end Shared>
+void add_other_shapes() {
+  add_copies<byte, taker::block, Shared, 5000, 160>({{0, 0}, {1, 0}});
+  add_copies<short, taker::block, Shared, 6144, 128>({{0, 0}, {2, 0}});
+  add_copies<float, taker::block, Shared, 3000, 96>({{0, 0}, {4, 0}});
+  add_copies<float, taker::block, Shared, 40960, 512>({{0, 0}, {0, 4}});
 }
 
 template <class Method>
@@ -111,7 +126,7 @@ struct from_ints {
 
 template <taker Taker>
 void add_conversion() {
-  const copy_case<float, Taker, false> each("convert", {16384, 256});
+  const copy_case<float, Taker, shared_end::none> each("convert", {16384, 256});
   each.template enter<from_ints<library>>(ours);
   each.template enter<from_ints<element_loop>>("loop");
 }
@@ -189,7 +204,8 @@ __global__ void sum_tiles(float* sink, const float* source, unsigned count, unsi
 }
 
 void add_pipeline(unsigned offset) {
-  const std::string name = "copy_async/16KiB_2_per_sm/+" + std::to_string(offset) + "+0";
+  const std::string name = "copy_async/" + shape_name(taker::resident_block,
+                                                      {stage_floats * sizeof(float), 256, offset});
   for (const auto& [contender, kernel] :
        {std::pair{ours, &sum_tiles<true>}, {"cg::memcpy_async", &sum_tiles<false>}}) {
     add_run(name, contender, total_bytes, [offset, sum = kernel](byte* to, const byte* from) {
@@ -202,8 +218,11 @@ void add_pipeline(unsigned offset) {
 }
 
 [[maybe_unused]] const bool registered = [] {
-  add_all_copies<false>();
-  add_all_copies<true>();
+  add_all_copies<shared_end::none>();
+  add_all_copies<shared_end::destination>();
+  add_other_shapes<shared_end::none>();
+  add_other_shapes<shared_end::destination>();
+  add_other_shapes<shared_end::source>();
   add_conversion<taker::block>();
   add_conversion<taker::resident_block>();
   add_fill<byte, 1>();

@@ -70,10 +70,18 @@ template <int Threads, int TileBytes>
 struct cub_striped {
   template <class Group, class T>
   __device__ static void run(const Group& group, T* to, const T* from, unsigned /*count*/) {
-    constexpr int per_thread = TileBytes / Threads / int{sizeof(T)};
+    constexpr int count = TileBytes / int{sizeof(T)};
+    constexpr int per_thread = (count + Threads - 1) / Threads;
+    cub::BlockLoad<T, Threads, per_thread, cub::BLOCK_LOAD_STRIPED> loader;
+    cub::BlockStore<T, Threads, per_thread, cub::BLOCK_STORE_STRIPED> storer;
     T items[per_thread];
-    cub::BlockLoad<T, Threads, per_thread, cub::BLOCK_LOAD_STRIPED>().Load(from, items);
-    cub::BlockStore<T, Threads, per_thread, cub::BLOCK_STORE_STRIPED>().Store(to, items);
+    if constexpr (count % Threads == 0) {
+      loader.Load(from, items);
+      storer.Store(to, items);
+    } else {
+      loader.Load(from, items, count);
+      storer.Store(to, items, count);
+    }
     group.sync();
   }
 };

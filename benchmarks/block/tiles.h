@@ -68,6 +68,9 @@ struct workbench {
 /// Who takes a tile: a block or a warp of a full grid, or a block that stays and takes many.
 enum class taker { block, warp, resident_block };
 
+/// Which end of a copy is in shared memory. The other, or both, are in global memory.
+enum class shared_end { none, destination, source };
+
 struct job {
   unsigned tile_bytes;
   unsigned threads;  // per block
@@ -86,15 +89,19 @@ __device__ inline void consume(const byte* tile, unsigned index, unsigned never,
 }
 
 /// `Method::run(group, to, from, count)` moves one tile and ends with the group's barrier.
-template <class Method, class T, taker Taker, bool ToShared>
+template <class Method, class T, taker Taker, shared_end Shared>
 __global__ void move_tiles(byte* destination, const byte* source, job work, unsigned tiles) {
   extern __shared__ __align__(128) byte shared[];
+  constexpr bool to_shared = Shared == shared_end::destination;
   const auto move = [&](const auto& group, unsigned tile, unsigned place_in_block) {
     const std::size_t at = std::size_t{tile} * work.tile_bytes;
-    byte* to = ToShared ? shared + (place_in_block * work.tile_bytes + work.to) : destination + at;
-    Method::run(group, reinterpret_cast<T*>(to), reinterpret_cast<const T*>(source + at),
+    const unsigned room = place_in_block * work.tile_bytes;
+    byte* to = to_shared ? shared + (room + work.to) : destination + at;
+    // A shared source holds what earlier kernels left there: to fill it would be timed too.
+    const byte* from = Shared == shared_end::source ? shared + (room + work.from) : source + at;
+    Method::run(group, reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from),
                 work.tile_bytes / unsigned{sizeof(T)});
-    if constexpr (ToShared) consume(to, group.thread_rank(), tiles, destination);
+    if constexpr (to_shared) consume(to, group.thread_rank(), tiles, destination);
   };
   const auto block = cg::this_thread_block();
   if constexpr (Taker == taker::block) {
@@ -105,18 +112,19 @@ __global__ void move_tiles(byte* destination, const byte* source, job work, unsi
   } else {
     for (unsigned tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
       move(block, tile, 0);
-      if constexpr (ToShared) block.sync();
+      if constexpr (to_shared) block.sync();
     }
   }
 }
 
-template <class Method, class T, taker Taker, bool ToShared>
-void launch(job work, byte* destination, const byte* source, std::size_t bytes = total_bytes) {
-  const auto tiles = static_cast<unsigned>(bytes / work.tile_bytes);
+template <class Method, class T, taker Taker, shared_end Shared>
+void launch(job work, byte* destination, const byte* source) {
+  const auto tiles = static_cast<unsigned>(total_bytes / work.tile_bytes);
   const unsigned per_block = Taker == taker::warp ? work.threads / 32 : 1;
   const unsigned blocks = Taker == taker::resident_block ? resident_blocks() : tiles / per_block;
-  const unsigned shared_bytes = ToShared ? per_block * work.tile_bytes + spare_bytes : 0;
-  move_tiles<Method, T, Taker, ToShared><<<blocks, work.threads, shared_bytes>>>(
+  const unsigned shared_bytes =
+      Shared == shared_end::none ? 0 : per_block * work.tile_bytes + spare_bytes;
+  move_tiles<Method, T, Taker, Shared><<<blocks, work.threads, shared_bytes>>>(
       destination + work.to, source + work.from, work, tiles);
 }
 
