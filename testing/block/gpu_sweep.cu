@@ -157,7 +157,10 @@ TEST_P(BlockSweep, CopiesBetweenAnyTwoMemories) {
 
 TEST_P(BlockSweep, CopiesOtherElements) {
   EXPECT_TRUE((passes<copy_verb<short>, global, global>()));
+  EXPECT_TRUE((passes<copy_verb<short>, global, shared>()));
+  EXPECT_TRUE((passes<copy_verb<int>, global, global>()));
   EXPECT_TRUE((passes<copy_verb<int>, global, shared>()));
+  EXPECT_TRUE((passes<copy_verb<long long>, global, shared>()));
   EXPECT_TRUE((passes<copy_verb<long long>, shared, global>()));
   EXPECT_TRUE((passes<copy_verb<accumulator>, global, shared>()));
   EXPECT_TRUE((passes<convert_verb, global, shared>()));
@@ -184,6 +187,7 @@ TEST_P(BlockSweep, Fills) {
 
 TEST_P(BlockSweep, WorksInAnyGroup) {
   EXPECT_TRUE((passes<copy_bytes, global, shared>(1)));
+  EXPECT_TRUE((passes<copy_bytes, global, global>(3)));
   EXPECT_TRUE((passes<copy_bytes, global, shared>({5, 3, 2})));
   EXPECT_TRUE((passes<async_verb<byte>, global, shared, one_warp>({5, 3, 3})));
   EXPECT_TRUE((passes<async_verb<int>, global, shared, cooperative_block>({6, 7})));

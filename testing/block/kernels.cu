@@ -66,7 +66,6 @@ struct backwards {
   tl::device_ptr<int> end;
 
   __device__ auto operator[](std::ptrdiff_t i) const { return end[-1 - i]; }
-  __device__ void operator+=(std::ptrdiff_t n) { end -= n; }
 };
 
 /// Each step reads what the one before it wrote, in another type or through another iterator.

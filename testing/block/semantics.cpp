@@ -130,12 +130,10 @@ TEST(BlockCopy, ReadsAComputedElementOnceAndAheadOfTheStores) {
   struct computed {
     int operator[](std::ptrdiff_t i) const {
       stored_before_read->push_back(std::count(output, output + count, 1));
-      return origin + i < count ? 1 : 2;
+      return i < count ? 1 : 2;
     }
-    void operator+=(std::ptrdiff_t n) { origin += n; }
     std::vector<std::ptrdiff_t>* stored_before_read;
     const int* output;
-    std::ptrdiff_t origin = 0;
   };
   std::vector<std::ptrdiff_t> stored_before_read;
   std::vector<int> output(count);

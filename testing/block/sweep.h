@@ -43,15 +43,16 @@ inline std::vector<byte> random_bytes(std::size_t count) {
   return result;
 }
 
-/// Every length that is all edge or nearly so, then those where a thread gains a vector or a batch.
+/// Every length that is all edge or nearly so, then those where a range stops being short, or a
+/// thread gains a word, a vector or a batch.
 inline std::vector<unsigned> lengths_for(unsigned threads, unsigned element_size, unsigned most) {
   std::vector<unsigned> lengths;
   for (unsigned bytes = 0; bytes <= std::max(64U, 3 * element_size); ++bytes) {
     lengths.push_back(bytes);
   }
-  for (const unsigned vectors : {1U, 2U, 3U, 4U, 8U}) {
-    for (const unsigned more : {0U, 1U, 16U, 25U, 48U}) {
-      lengths.push_back(std::min(16 * vectors * threads - 1 + more, most));
+  for (const unsigned per_thread : {4U, 8U, 16U, 32U, 48U, 64U, 128U}) {
+    for (const unsigned more : {0U, 1U, 2U, 16U, 25U, 48U}) {
+      lengths.push_back(std::min(per_thread * threads - 1 + more, most));
     }
   }
   for (unsigned& bytes : lengths) bytes -= bytes % element_size;

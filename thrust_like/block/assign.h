@@ -84,11 +84,6 @@ struct element_mover {
   Input first;
   Output out;
 
-  THRUST_LIKE_INLINE void advance(std::size_t elements) {
-    first += static_cast<std::ptrdiff_t>(elements);
-    out += static_cast<std::ptrdiff_t>(elements);
-  }
-
   THRUST_LIKE_INLINE held load(std::size_t i) {
     if constexpr (loads_ahead) {
       return static_cast<value>(detail::element_at(first, i));

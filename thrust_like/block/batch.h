@@ -12,51 +12,46 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 /// Room for a trivially copyable `T`, which need not have a default constructor or assignment.
 template <class T>
 union slot {
-  THRUST_LIKE_INLINE slot() {  // NOLINT(modernize-use-equals-default): that would construct a T
-#ifndef __CUDA_ARCH__
-    // GCC cannot see that only a slot that was filled is read, and would warn.
-    std::memset(static_cast<void*>(this), 0, sizeof(slot));
-#endif
-  }
+  // A register that is only ever set under a condition counts as in use from the kernel's start.
+  THRUST_LIKE_INLINE slot() { std::memset(static_cast<void*>(this), 0, sizeof(slot)); }
 
   T value;
 };
 
-/// Does `mover.store(i, mover.load(i))` once for each `i` below `count`, neighbours in neighbouring
-/// threads. `mover.advance(n)` moves the origin of `i` on, and is never asked to leave the range.
-///
-/// A thread makes `InFlight` loads before it stores any, and with `LookAhead` also calls
-/// `mover.prefetch(i)` for its next batch. A last, partial batch is predicated rather than left to
-/// a loop of its own, so that it too costs a single round trip to memory.
+/// Does `mover.store(i, mover.load(i))` for up to `InFlight` items, `stride` apart from `first` on
+/// and fewer than `left` past it, with all the loads before any store. `left` is not zero.
+template <unsigned InFlight, class Count, class Mover>
+THRUST_LIKE_INLINE void move_batch(std::size_t first, Count stride, Count left, Mover& mover) {
+  using loaded = decltype(mover.load(0));
+  slot<loaded> batch[InFlight];
+  THRUST_LIKE_UNROLLED
+  for (unsigned k = 0; k < InFlight; ++k) {
+    void* room = &batch[k];
+    if (k == 0 || k * stride < left) ::new (room) loaded(mover.load(first + k * stride));
+  }
+  THRUST_LIKE_UNROLLED
+  for (unsigned k = 0; k < InFlight; ++k) {
+    mover.store(first + k * stride, batch[k].value);
+    if ((k + 1) * stride >= left) return;
+  }
+}
+
+/// Moves each item below `count` once, neighbours in neighbouring threads. With `LookAhead`, a
+/// thread also calls `mover.prefetch(i)` for the batch after the one that it is moving.
 template <unsigned InFlight, bool LookAhead = false, class Index, class Mover>
 THRUST_LIKE_INLINE void move_in_batches(thread_place<Index> place, std::size_t count, Mover mover) {
-  if (place.rank >= count) return;
-  using loaded = decltype(mover.load(0));
   const std::size_t stride = place.size;
-  std::size_t left = count - place.rank;
-  mover.advance(place.rank);
   THRUST_LIKE_ROLLED
-  while (true) {
+  for (std::size_t first = place.rank; first < count; first += InFlight * stride) {
+    const std::size_t left = count - first;
     // Placed after the loads, the prefetches would be scheduled after the wait for them.
     if constexpr (LookAhead) {
       THRUST_LIKE_UNROLLED
       for (unsigned k = InFlight; k < 2 * InFlight; ++k) {
-        if (k * stride < left) mover.prefetch(k * stride);
+        if (k * stride < left) mover.prefetch(first + k * stride);
       }
     }
-    slot<loaded> batch[InFlight];
-    THRUST_LIKE_UNROLLED
-    for (unsigned k = 0; k < InFlight; ++k) {
-      void* room = &batch[k];
-      if (k == 0 || k * stride < left) ::new (room) loaded(mover.load(k * stride));
-    }
-    THRUST_LIKE_UNROLLED
-    for (unsigned k = 0; k < InFlight; ++k) {
-      mover.store(k * stride, batch[k].value);
-      if ((k + 1) * stride >= left) return;
-    }
-    mover.advance(InFlight * stride);
-    left -= InFlight * stride;
+    detail::move_batch<InFlight>(first, stride, left, mover);
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_like/block/group.h>
-#include <thrust_like/block/wide_copy.h>
+#include <thrust_like/block/split.h>
 
 #include <cstddef>
 
@@ -26,28 +26,26 @@ __device__ __forceinline__ void cp_async(void* to, const void* from) {
 }
 
 /// Starts a copy between two ends whose distance is a multiple of `Piece`.
-template <unsigned Piece, unsigned Alignment, class Index>
+template <unsigned Piece, unsigned Alignment, unsigned Unit, class Index>
 __device__ __forceinline__ void start_pieces(thread_place<Index> place, unsigned char* to,
                                              const unsigned char* from, unsigned bytes) {
   const auto split = split_range<Piece, Alignment>(to, bytes);
-  const auto start_body = [=] {
-    const auto end = static_cast<Index>(split.piece_offset(split.pieces));
-    THRUST_LIKE_ROLLED
-    for (Index at = split.head + place.rank * Piece; at < end; at += place.size * Piece) {
-      cp_async<Piece>(to + at, from + at);
-    }
-  };
-  if constexpr (Alignment >= 4 && Alignment < Piece) {
-    split.template for_each_edge<Alignment>(
-        place, [=](std::size_t at) { cp_async<(Alignment < 8 ? 4 : 8)>(to + at, from + at); });
-    start_body();
+  const auto end = static_cast<Index>(split.piece_offset(split.pieces));
+  THRUST_LIKE_ROLLED
+  for (Index at = split.head + place.rank * Piece; at < end; at += place.size * Piece) {
+    cp_async<Piece>(to + at, from + at);
+  }
+  if constexpr (Unit >= 4 && Unit < Piece) {
+    split.template for_each_edge<Unit>(place,
+                                       [=](std::size_t at) { cp_async<Unit>(to + at, from + at); });
   } else {
-    detail::copy_edges_around<Alignment>(place, to, from, split, start_body);
+    detail::copy_edges<Unit>(place, to, from, split);
   }
 }
 
 /// Starts the copy and returns true, or returns false if the hardware cannot make it.
-template <unsigned Alignment, class Index>
+/// Both addresses are multiples of `Alignment`, and `bytes` is one of `Unit`.
+template <unsigned Alignment, unsigned Unit = Alignment, class Index>
 __device__ __forceinline__ bool try_start_async(thread_place<Index> place, void* destination,
                                                 const void* source, std::size_t bytes) {
   auto* to = static_cast<unsigned char*>(destination);
@@ -55,11 +53,16 @@ __device__ __forceinline__ bool try_start_async(thread_place<Index> place, void*
   const unsigned shift = misalignment<vector_bytes, Alignment>(low_bits(from) - low_bits(to));
   if (!__isShared(to) || !__isGlobal(from) || shift % 4 != 0) return false;
   if (shift == 0) {
-    start_pieces<vector_bytes, Alignment>(place, to, from, static_cast<unsigned>(bytes));
+    start_pieces<vector_bytes, Alignment, Unit>(place, to, from, static_cast<unsigned>(bytes));
   } else {
-    start_pieces<4, Alignment>(place, to, from, static_cast<unsigned>(bytes));
+    start_pieces<4, Alignment, Unit>(place, to, from, static_cast<unsigned>(bytes));
   }
   return true;
+}
+
+/// Waits for every copy that the thread has started. Earlier ones are seldom the last to arrive.
+__device__ __forceinline__ void wait_for_all_async() {
+  asm volatile("cp.async.wait_all;" ::: "memory");
 }
 
 /// The hardware waits for "all but my latest n commits", so to wait for one copy and leave later
@@ -95,11 +98,13 @@ __device__ __forceinline__ void wait_async(async_ticket ticket) {
 
 #else
 
-template <unsigned Alignment, class Index>
+template <unsigned Alignment, unsigned Unit = Alignment, class Index>
 THRUST_LIKE_INLINE bool try_start_async(thread_place<Index> /*place*/, void* /*destination*/,
                                         const void* /*source*/, std::size_t /*bytes*/) {
   return false;
 }
+
+THRUST_LIKE_INLINE void wait_for_all_async() {}
 
 THRUST_LIKE_INLINE async_ticket commit_async() { return 0; }
 

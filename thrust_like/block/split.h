@@ -22,16 +22,15 @@ struct range_split {
     return edge_byte < head ? edge_byte : edge_byte + pieces * Piece;
   }
 
-  /// Calls `visit(offset)` for each `Unit` bytes of the edges, from the group's `round`th pass on.
+  /// Calls `visit(offset)` for the calling thread's share of the edges, `Unit` bytes at a time.
   template <unsigned Unit, class Index, class Visit>
-  THRUST_LIKE_INLINE void for_each_edge(thread_place<Index> place, Visit visit,
-                                        unsigned round = 0) const {
+  THRUST_LIKE_INLINE void for_each_edge(thread_place<Index> place, Visit visit) const {
     const unsigned units = edge_bytes / Unit;
     if (place.rank >= units) return;
-    const auto stride = static_cast<unsigned>(place.size < units ? place.size : units);
     THRUST_LIKE_ROLLED
-    for (unsigned i = static_cast<unsigned>(place.rank) + round * stride; i < units; i += stride) {
+    for (auto i = static_cast<unsigned>(place.rank);; i += static_cast<unsigned>(place.size)) {
       visit(edge_offset(i * Unit));
+      if (units - i <= place.size) return;
     }
   }
 };
@@ -47,6 +46,17 @@ THRUST_LIKE_INLINE range_split<Piece> split_range(const void* start, std::size_t
   const unsigned reserved = head + least_tail;
   const std::size_t pieces = bytes < reserved ? 0 : (bytes - reserved) / Piece;
   return {head, static_cast<unsigned>(bytes - pieces * Piece), pieces};
+}
+
+/// Copies the edges of `split` in accesses of `Unit` bytes. Units as large as a piece leave none.
+template <unsigned Unit, unsigned Piece, class Index>
+THRUST_LIKE_INLINE void copy_edges(thread_place<Index> place, unsigned char* to,
+                                   const unsigned char* from, range_split<Piece> split) {
+  if constexpr (Unit < Piece) {
+    split.template for_each_edge<Unit>(place, [=](std::size_t at) {
+      store_aligned<Unit>(to + at, load_aligned<Unit>(from + at));
+    });
+  }
 }
 
 /// Renumbers the threads in a circle, so that each warp but the last starts its 16-byte stores into

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/block/batch.h>
+#include <thrust_like/block/cp_async.h>
 #include <thrust_like/block/split.h>
 #include <thrust_like/block/word.h>
 
@@ -9,53 +10,43 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// The choices that only a measurement can make.
-struct copy_tuning {
-  /// Vectors that a thread loads before it stores any. More hide latency when few threads are
-  /// resident; each costs the caller's kernel four registers, or six when the ends are shifted.
-  static constexpr unsigned aligned_in_flight = 4;
-  static constexpr unsigned shifted_in_flight = 2;
+/// The vectors that a thread loads before it stores any. More hide latency when few threads are
+/// resident. Each costs four registers, or six when the ends are shifted, and a kernel that needs
+/// over 32 has fewer threads resident, so a shifted copy prefetches its next batch instead.
+inline constexpr unsigned aligned_in_flight = 4;
+inline constexpr unsigned shifted_in_flight = 2;
 
-  /// Whether to prefetch the next batch too. It costs instructions instead of registers.
-  static constexpr bool aligned_looks_ahead = false;
-  static constexpr bool shifted_looks_ahead = true;
+/// A range with up to this many bytes for each thread is short: to split it into vectors and edges
+/// would take longer than to copy it, and would leave half of the threads idle.
+inline constexpr unsigned short_bytes_per_thread = 8;
 
-  /// Warps start their stores on a multiple of this, so that fewer write a part of a line.
-  /// It costs a few instructions per call; 16 turns it off.
-  static constexpr unsigned store_boundary = line_bytes;
-};
-
-/// Moves vectors between two 16-aligned ends.
+/// Moves pieces of `Bytes` between two ends that are multiples of it.
+template <unsigned Bytes>
 struct aligned_mover {
   unsigned char* to;
   const unsigned char* from;
 
-  THRUST_LIKE_INLINE void advance(std::size_t vectors) {
-    to += vectors * vector_bytes;
-    from += vectors * vector_bytes;
+  THRUST_LIKE_INLINE word<Bytes> load(std::size_t i) const {
+    return load_aligned<Bytes>(from + i * Bytes);
   }
-  THRUST_LIKE_INLINE void prefetch(std::size_t i) const { prefetch_line(from + i * vector_bytes); }
-  THRUST_LIKE_INLINE vector_words load(std::size_t i) const {
-    return load_aligned<vector_bytes>(from + i * vector_bytes);
-  }
-  THRUST_LIKE_INLINE void store(std::size_t i, const vector_words& vector) const {
-    store_aligned<vector_bytes>(to + i * vector_bytes, vector);
+  THRUST_LIKE_INLINE void store(std::size_t i, const word<Bytes>& piece) const {
+    store_aligned<Bytes>(to + i * Bytes, piece);
   }
 };
 
-/// Moves vectors that start `offset` bytes, fewer than 8, past an 8-aligned `from`. Each lies in
-/// a window of 24 bytes: an aligned vector and the half before it (`HalfFirst`) or after it.
+/// Moves vectors that start `offset` bytes, fewer than 8, into a window of 24: an aligned vector of
+/// the source, and the half before it (`HalfFirst`) or after it.
 template <bool HalfFirst>
 struct shifted_mover {
-  aligned_mover ends;
+  aligned_mover<vector_bytes> ends;
   unsigned offset;
 
-  THRUST_LIKE_INLINE void advance(std::size_t vectors) { ends.advance(vectors); }
-  THRUST_LIKE_INLINE void prefetch(std::size_t i) const { ends.prefetch(i); }
+  THRUST_LIKE_INLINE void prefetch(std::size_t i) const {
+    prefetch_line(ends.from + i * vector_bytes);
+  }
   THRUST_LIKE_INLINE words<6> load(std::size_t i) const {
-    const unsigned char* window = ends.from + i * vector_bytes;
-    const auto whole = load_aligned<16>(window + (HalfFirst ? 8 : 0));
-    const auto half = load_aligned<8>(window + (HalfFirst ? 0 : 16));
+    const auto whole = ends.load(i);
+    const auto half = load_aligned<8>(ends.from + i * vector_bytes + (HalfFirst ? -8 : 16));
     if constexpr (HalfFirst) {
       return {{half.at[0], half.at[1], whole.at[0], whole.at[1], whole.at[2], whole.at[3]}};
     } else {
@@ -67,75 +58,69 @@ struct shifted_mover {
   }
 };
 
-/// Copies the edges of `split` in accesses of `Unit` bytes, and calls `copy_body`. A thread loads
-/// its edge before the body and stores it after, so the edges add no round trip to memory.
-template <unsigned Unit, unsigned Piece, class Index, class Body>
-THRUST_LIKE_INLINE void copy_edges_around(thread_place<Index> place, unsigned char* to,
-                                          const unsigned char* from, range_split<Piece> split,
-                                          Body copy_body) {
-  if constexpr (Unit >= Piece) {
-    copy_body();
-  } else {
-    // Only a group with fewer threads than edge units has a second round.
-    split.template for_each_edge<Unit>(
-        place, [=](std::size_t at) { store_aligned<Unit>(to + at, load_aligned<Unit>(from + at)); },
-        1);
-    const bool has_edge = place.rank < split.edge_bytes / Unit;
-    const std::size_t at = split.edge_offset(static_cast<unsigned>(place.rank) * Unit);
-    decltype(load_aligned<Unit>(from)) edge{};
-    if (has_edge) edge = load_aligned<Unit>(from + at);
-    copy_body();
-    if (has_edge) store_aligned<Unit>(to + at, edge);
-  }
-}
-
-/// Copies between two 16-aligned ends.
-template <unsigned Alignment, unsigned Unit, class Tuning, class Index>
-THRUST_LIKE_INLINE void copy_aligned(thread_place<Index> place, unsigned char* to,
-                                     const unsigned char* from, std::size_t bytes) {
-  const auto split = split_range<vector_bytes, Alignment>(to, bytes);
-  detail::copy_edges_around<Unit>(place, to, from, split, [=] {
-    move_in_batches<Tuning::aligned_in_flight, Tuning::aligned_looks_ahead>(
-        rotate_to_boundary<Tuning::store_boundary, Alignment>(place, to), split.pieces,
-        aligned_mover{to, from});
-  });
-}
-
-/// Copies between any two ends: aligns the stores, and shifts what it loads to match.
-template <unsigned Alignment, unsigned Unit, class Tuning, class Index>
-THRUST_LIKE_INLINE void copy_shifted(thread_place<Index> place, unsigned char* to,
+/// Aligns the stores, and shifts what it loads to match.
+template <unsigned Alignment, unsigned Unit, class Index>
+THRUST_LIKE_INLINE void copy_vectors(thread_place<Index> place, unsigned char* to,
                                      const unsigned char* from, std::size_t bytes) {
   const unsigned shift = misalignment<vector_bytes, Alignment>(low_bits(from) - low_bits(to));
   const unsigned offset = shift % 8;
   // A window reaches past both ends of its vector, so the edges must be at least that long.
-  const auto split = split_range<vector_bytes, Alignment>(to, bytes, offset, 8 - offset);
-  detail::copy_edges_around<Unit>(place, to, from, split, [=] {
-    if (split.pieces == 0) return;
-    const aligned_mover body{to + split.head, from + (split.head - offset)};
-    const auto rotated = rotate_to_boundary<Tuning::store_boundary, Alignment>(place, body.to);
-    constexpr unsigned in_flight = Tuning::shifted_in_flight;
-    constexpr bool ahead = Tuning::shifted_looks_ahead;
-    if (shift < 8) {
-      move_in_batches<in_flight, ahead>(rotated, split.pieces, shifted_mover<false>{body, offset});
+  const auto split =
+      split_range<vector_bytes, Alignment>(to, bytes, offset, shift == 0 ? 0 : 8 - offset);
+  // The edges go last, so that they hold no registers. The body's loads bring most of their bytes
+  // into the cache, and this brings the rest.
+  if (place.rank < 2 && split.edge_bytes != 0) {
+    prefetch_line(place.rank == 0 ? from : from + (bytes - 1));
+  }
+  if (split.pieces != 0) {
+    const aligned_mover<vector_bytes> body{to + split.head,
+                                           from + (split.head - offset + (shift & 8))};
+    const auto rotated = rotate_to_boundary<sector_bytes, Alignment>(place, body.to);
+    if (shift == 0) {
+      move_in_batches<aligned_in_flight>(rotated, split.pieces, body);
+    } else if (shift < 8) {
+      move_in_batches<shifted_in_flight, true>(rotated, split.pieces,
+                                               shifted_mover<false>{body, offset});
     } else {
-      move_in_batches<in_flight, ahead>(rotated, split.pieces, shifted_mover<true>{body, offset});
+      move_in_batches<shifted_in_flight, true>(rotated, split.pieces,
+                                               shifted_mover<true>{body, offset});
     }
-  });
+  }
+  detail::copy_edges<Unit>(place, to, from, split);
+}
+
+/// Copies a short range in one batch of pieces.
+template <unsigned Piece, class Index>
+THRUST_LIKE_INLINE void copy_short(thread_place<Index> place, unsigned char* to,
+                                   const unsigned char* from, Index bytes) {
+  const Index count = bytes / Piece;
+  if (place.rank >= count) return;
+  aligned_mover<Piece> mine{to + place.rank * Piece, from + place.rank * Piece};
+  detail::move_batch<short_bytes_per_thread / Piece>(0, place.size, count - place.rank, mine);
 }
 
 /// Copies between two ranges that do not overlap, and touches no byte outside them. Both addresses
 /// are multiples of `Alignment`, and `bytes` is one of `Unit`, which is no larger.
-template <unsigned Alignment, unsigned Unit = Alignment, class Tuning = copy_tuning, class Index>
+template <unsigned Alignment, unsigned Unit = Alignment, class Index>
 THRUST_LIKE_INLINE void wide_copy(thread_place<Index> place, void* destination, const void* source,
                                   std::size_t bytes) {
   auto* to = static_cast<unsigned char*>(destination);
   const auto* from = static_cast<const unsigned char*>(source);
-  if constexpr (Alignment >= vector_bytes) {
-    copy_aligned<Alignment, Unit, Tuning>(place, to, from, bytes);
-  } else if ((low_bits(to) | low_bits(from)) % vector_bytes == 0) {
-    copy_aligned<vector_bytes, Unit, Tuning>(place, to, from, bytes);
+  if constexpr (Unit <= short_bytes_per_thread) {
+    // In a huge group this wraps around, and then only fewer ranges count as short.
+    const Index longest = place.size * short_bytes_per_thread;
+    if (bytes <= longest) {
+      const auto length = static_cast<Index>(bytes);
+      const bool whole_words = (misalignment<4, Alignment>(low_bits(to) | low_bits(from)) |
+                                misalignment<4, Unit>(static_cast<unsigned>(bytes))) == 0;
+      return whole_words ? copy_short<larger_of(Unit, 4)>(place, to, from, length)
+                         : copy_short<Unit>(place, to, from, length);
+    }
+  }
+  if (try_start_async<Alignment, Unit>(place, to, from, bytes)) {
+    wait_for_all_async();
   } else {
-    copy_shifted<Alignment, Unit, Tuning>(place, to, from, bytes);
+    copy_vectors<Alignment, Unit>(place, to, from, bytes);
   }
 }
 

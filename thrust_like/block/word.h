@@ -13,8 +13,9 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 /// The bytes in the widest access that a thread can make.
 inline constexpr unsigned vector_bytes = 16;
 
-/// The bytes in a line of the GPU's caches.
+/// The bytes in a line of the GPU's caches, and in the parts of one that are read or written whole.
 inline constexpr unsigned line_bytes = 128;
+inline constexpr unsigned sector_bytes = 32;
 
 // Device code cannot call std::min and std::max.
 THRUST_LIKE_INLINE constexpr unsigned smaller_of(unsigned a, unsigned b) { return a < b ? a : b; }
@@ -26,7 +27,11 @@ struct words {
   std::uint32_t at[Count];
 };
 
-using vector_words = words<vector_bytes / 4>;
+/// The registers that hold `Bytes` bytes.
+template <unsigned Bytes>
+using word = words<(Bytes + 3) / 4>;
+
+using vector_words = word<vector_bytes>;
 
 /// The low bits of an address, which are all that alignment depends on.
 THRUST_LIKE_INLINE unsigned low_bits(const void* address) {
@@ -47,8 +52,8 @@ THRUST_LIKE_INLINE void* assume_aligned(const void* address) {
 // instruction, in the address space that the compiler finds for the pointer.
 
 template <unsigned Bytes>
-THRUST_LIKE_INLINE auto load_aligned(const unsigned char* from) {
-  words<(Bytes + 3) / 4> value{};
+THRUST_LIKE_INLINE word<Bytes> load_aligned(const unsigned char* from) {
+  word<Bytes> value{};
   std::memcpy(&value, assume_aligned<Bytes>(from), Bytes);
   return value;
 }
