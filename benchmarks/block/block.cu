@@ -111,6 +111,7 @@ void add_all_copies() {
 template <shared_end Shared>
 void add_other_shapes() {
   add_copies<byte, taker::block, Shared, 5000, 160>({{0, 0}, {1, 0}});
+  add_copies<byte, taker::block, Shared, 32768, 256>({{0, 0}, {1, 0}});
   add_copies<short, taker::block, Shared, 6144, 128>({{0, 0}, {2, 0}});
   add_copies<float, taker::block, Shared, 3000, 96>({{0, 0}, {4, 0}});
   add_copies<float, taker::block, Shared, 40960, 512>({{0, 0}, {0, 4}});
