@@ -59,11 +59,7 @@ concept waits_in_registers =
     sizeof(Value) <= element_bytes_in_flight &&
     (!std::is_reference_v<Source> || std::is_trivially_assignable_v<Target, Source>);
 
-// The conversions below are the ones that the caller asked for.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wconversion"
-#pragma GCC diagnostic ignored "-Wfloat-conversion"
-#pragma GCC diagnostic ignored "-Wsign-conversion"
+THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 
 /// Moves elements by `out[i] = first[i]`. When the value cannot be loaded ahead of the assignment,
 /// `load` prefetches what it can and `store` does the rest.
@@ -124,6 +120,6 @@ THRUST_LIKE_INLINE T assigned(const Value& value) {
   return value;
 }
 
-#pragma GCC diagnostic pop
+THRUST_LIKE_END_CALLERS_CONVERSIONS
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/block/group.h>
+#include <thrust_like/block/word.h>
 
 #include <cstddef>
 #include <cstring>
@@ -37,7 +38,8 @@ THRUST_LIKE_INLINE void move_batch(std::size_t first, Count stride, Count left, 
 }
 
 /// Moves each item below `count` once, neighbours in neighbouring threads. With `LookAhead`, a
-/// thread also calls `mover.prefetch(i)` for the batch after the one that it is moving.
+/// thread also calls `mover.prefetch(i)` for the batch after the one that it is moving, unless the
+/// grid fills the GPU: memory is busy enough then, and prefetches cost long copies a tenth.
 template <unsigned InFlight, bool LookAhead = false, class Index, class Mover>
 THRUST_LIKE_INLINE void move_in_batches(thread_place<Index> place, std::size_t count, Mover mover) {
   const std::size_t stride = place.size;
@@ -48,7 +50,7 @@ THRUST_LIKE_INLINE void move_in_batches(thread_place<Index> place, std::size_t c
     if constexpr (LookAhead) {
       THRUST_LIKE_UNROLLED
       for (unsigned k = InFlight; k < 2 * InFlight; ++k) {
-        if (k * stride < left) mover.prefetch(first + k * stride);
+        if (few_blocks_resident() && k * stride < left) mover.prefetch(first + k * stride);
       }
     }
     detail::move_batch<InFlight>(first, stride, left, mover);

@@ -44,7 +44,6 @@ struct block_trivial_copy {
   }
 };
 
-// NOLINTBEGIN(performance-unnecessary-value-param): by value, so that arrays decay
 struct block_copy_n {
   template <block::thread_group Group, class Input, std::convertible_to<std::size_t> Size,
             class Output, ending Ending = barrier_t>
@@ -90,7 +89,6 @@ struct block_copy_async {
     return {static_cast<Group&&>(group), detail::commit_async()};
   }
 };
-// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
 

@@ -19,7 +19,6 @@ concept fills_as_bytes = copies_as_bytes<Output, Output> &&
                          (std::same_as<element_t<Output>, Value> ||
                           (std::is_scalar_v<element_t<Output>> && std::is_scalar_v<Value>));
 
-// NOLINTBEGIN(performance-unnecessary-value-param): by value, so that arrays decay
 struct block_fill {
   template <block::thread_group Group, class Output, class Value, ending Ending = barrier_t>
   THRUST_LIKE_INLINE void operator()(Group&& group, Output first, Output last, const Value& value,
@@ -37,7 +36,6 @@ struct block_fill {
     detail::end_with(group, tag);
   }
 };
-// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
 

@@ -64,6 +64,17 @@ THRUST_LIKE_INLINE void store_aligned(unsigned char* to, const words<Count>& val
   std::memcpy(assume_aligned<Bytes>(to), &value, Bytes);
 }
 
+/// Whether the grid is too small for other blocks to hide the latency of this one's loads.
+THRUST_LIKE_INLINE bool few_blocks_resident() {
+#ifdef __CUDA_ARCH__
+  unsigned multiprocessors = 0;
+  asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+  return gridDim.x * gridDim.y * gridDim.z <= 4 * multiprocessors;
+#else
+  return true;
+#endif
+}
+
 /// Starts to bring a line of global memory into the cache, and takes no register to do so.
 THRUST_LIKE_INLINE void prefetch_line([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__

@@ -21,6 +21,14 @@
 #define THRUST_LIKE_INLINE inline
 #endif
 
+// Marks what runs only on the device system. Calling host code from it is an error, where nvcc only
+// warns of that in a host-device function.
+#if defined(__CUDACC__) && !defined(THRUST_LIKE_CPU_DEVICE)
+#define THRUST_LIKE_DEVICE __device__
+#else
+#define THRUST_LIKE_DEVICE
+#endif
+
 // Precedes a host-device template whose arguments may be usable on one side only. It turns off
 // nvcc's check in both directions, so keep it to functions that only forward a call.
 #ifdef __NVCC__
@@ -28,3 +36,11 @@
 #else
 #define THRUST_LIKE_CALLS_EITHER_SIDE
 #endif
+
+// Enclose code whose implicit conversions are the ones that the caller asked for.
+#define THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS                                       \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \
+      _Pragma("GCC diagnostic ignored \"-Wfloat-conversion\"")                      \
+          _Pragma("GCC diagnostic ignored \"-Wsign-compare\"")                      \
+              _Pragma("GCC diagnostic ignored \"-Wsign-conversion\"")
+#define THRUST_LIKE_END_CALLERS_CONVERSIONS _Pragma("GCC diagnostic pop")
