@@ -20,6 +20,7 @@ function(thrust_like_add_benchmark name)
 endfunction()
 
 add_subdirectory(transfer)
+add_subdirectory(algorithm)
 add_subdirectory(block)
 
 get_property(commands GLOBAL PROPERTY thrust_like_benchmark_commands)

@@ -1,7 +1,8 @@
-# thrust_like_add_test(<source> [ONLY cpu|cuda] [NAME <name>] [OPTIONS <flag>...]
+# thrust_like_add_test(<source> [ONLY cpu|cuda] [KERNELS] [NAME <name>] [OPTIONS <flag>...]
 #                      [SANITIZE <tool>... [SANITIZE_FILTER <GoogleTest filter>]])
 #
-# A .cpp file becomes two programs, cpu.<name> and cuda.<name>; a .cu file only the second. The name
+# A .cpp file becomes two programs, cpu.<name> and cuda.<name>; a .cu file only the second. With
+# KERNELS, nvcc compiles the second from a .cpp file. The name
 # defaults to the file's path under testing/. Each SANITIZE tool adds a run of the CUDA program
 # under compute-sanitizer. Tests carry the label cpu, cuda or sanitizer.
 
@@ -20,7 +21,7 @@ foreach(system IN LISTS thrust_like_test_systems)
 endforeach()
 
 function(thrust_like_add_test source)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ONLY;NAME;SANITIZE_FILTER" "OPTIONS;SANITIZE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "ONLY;NAME;SANITIZE_FILTER" "OPTIONS;SANITIZE")
   if(source MATCHES "\\.cu$")
     set(arg_ONLY cuda)
   endif()
@@ -38,7 +39,12 @@ function(thrust_like_add_test source)
       continue()
     endif()
     set(name ${system}.${arg_NAME})
-    add_executable(${name} ${source})
+    set(compiled ${source})
+    if(arg_KERNELS AND system STREQUAL "cuda")
+      set(compiled "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+      file(CONFIGURE OUTPUT "${compiled}" CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+    endif()
+    add_executable(${name} "${compiled}")
     target_link_libraries(${name} PRIVATE ${system}.main)
     target_compile_options(${name} PRIVATE ${arg_OPTIONS})
     add_test(NAME ${name} COMMAND ${name})

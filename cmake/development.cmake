@@ -39,12 +39,3 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 FetchContent_Declare(benchmark
   URL https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
   SYSTEM FIND_PACKAGE_ARGS 1.7 CONFIG)
-
-# Makes CCCL::libcudacxx available to plain C++ files. nvcc finds its toolkit's copy unaided.
-macro(thrust_like_require_cccl)
-  FetchContent_Declare(CCCL
-    URL https://github.com/NVIDIA/cccl/archive/refs/tags/v3.0.1.tar.gz
-    SYSTEM FIND_PACKAGE_ARGS CONFIG COMPONENTS libcudacxx
-    HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
-  FetchContent_MakeAvailable(CCCL)
-endmacro()

@@ -9,6 +9,20 @@ target_include_directories(thrust_like_headers INTERFACE "${PROJECT_SOURCE_DIR}"
 target_compile_features(thrust_like_headers INTERFACE cxx_std_20)
 target_link_libraries(thrust_like_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
+# For tuple and pair in plain C++ files. nvcc finds its toolkit's copy unaided.
+if(NOT TARGET CCCL::libcudacxx)
+  set(thrust_like_cccl CONFIG COMPONENTS libcudacxx HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
+  if(THRUST_LIKE_BUILD_TESTS)
+    FetchContent_Declare(CCCL
+      URL https://github.com/NVIDIA/cccl/archive/refs/tags/v3.0.1.tar.gz
+      SYSTEM FIND_PACKAGE_ARGS ${thrust_like_cccl})
+    FetchContent_MakeAvailable(CCCL)
+  else()
+    find_package(CCCL QUIET ${thrust_like_cccl})
+  endif()
+endif()
+target_link_libraries(thrust_like_headers INTERFACE $<TARGET_NAME_IF_EXISTS:CCCL::libcudacxx>)
+
 add_library(thrust_like_cpu INTERFACE)
 add_library(thrust_like::cpu ALIAS thrust_like_cpu)
 target_compile_definitions(thrust_like_cpu INTERFACE THRUST_LIKE_CPU_DEVICE)
@@ -22,6 +36,6 @@ if(CUDAToolkit_FOUND)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)
     target_compile_options(thrust_like INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   else()
-    target_compile_features(thrust_like INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_20>)
+    target_compile_features(thrust_like INTERFACE cuda_std_20)
   endif()
 endif()

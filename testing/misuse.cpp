@@ -1,11 +1,13 @@
 // Each case must fail to compile, with the message that CMakeLists.txt expects of it.
-#include <thrust_like/copy.h>
-#include <thrust_like/device_vector.h>
-#include <thrust_like/host_vector.h>
+#include <thrust_like/thrust_like.h>
 
 #include <string>
 
 namespace tl = thrust_like;
+
+struct host_only {
+  int operator()(int number) const { return -number; }
+};
 
 void misuse() {
 #if defined(HOST_ONLY_ELEMENT)
@@ -14,5 +16,12 @@ void misuse() {
   const tl::host_vector<std::string> strings(3, tl::no_init);
 #elif defined(DEVICE_ALLOCATOR_ON_THE_HOST)
   const tl::host_vector<int, tl::device_allocator<int>> numbers;
+#elif defined(MIXED_ADAPTOR)
+  tl::make_zip_iterator(tl::host_vector<int>().begin(), tl::device_ptr<int>());
+#elif defined(KERNEL_IN_PLAIN_CPP)
+  tl::copy_n(tl::device_ptr<int>(), 1, tl::device_ptr<float>());
+#elif defined(HOST_FUNCTOR_ON_THE_DEVICE)
+  const tl::device_ptr<int> numbers;
+  tl::copy_n(tl::make_transform_iterator(numbers, host_only{}), 1, numbers);
 #endif
 }

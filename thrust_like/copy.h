@@ -1,4 +1,4 @@
-// `copy` and `copy_n`.
+// `copy`, `copy_n` and `route_v`.
 #pragma once
 
 #include <thrust_like/algorithm/copy.h>

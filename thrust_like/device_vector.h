@@ -1,6 +1,7 @@
 // `device_vector`.
 #pragma once
 
+#include <thrust_like/container/compare.h>
 #include <thrust_like/container/vector.h>
 #include <thrust_like/memory/allocators.h>
 

@@ -1,6 +1,7 @@
 // `host_vector`.
 #pragma once
 
+#include <thrust_like/container/compare.h>
 #include <thrust_like/container/vector.h>
 
 #include <memory>

@@ -159,6 +159,15 @@ TEST(Copy, OverlapGivesTheResultOfMemmove) {
   }
 }
 
+TEST(Copy, RepeatedOverlapDoesNotWaitForAnotherStream) {
+  tl::trim();
+  tl::device_vector<byte> device(100);
+  const tl::stream other;
+  const stall held(other);
+  for (int pass = 0; pass < 100; ++pass) tl::copy_n(device.begin() + 1, 99, device.begin());
+  EXPECT_FALSE(held.over());
+}
+
 TEST(Copy, AHostRangeMayBePartlyPinned) {
   const bytes input = random_bytes(mib, 2);
   const pinned_pages host(mib, 64 * kib);

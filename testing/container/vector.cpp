@@ -3,8 +3,11 @@
 #include <thrust_like/host_vector.h>
 
 #include <array>
+#include <atomic>
 #include <list>
+#include <map>
 #include <memory_resource>
+#include <numeric>
 #include <random>
 #include <sstream>
 #include <string>
@@ -17,15 +20,6 @@ static_assert(std::is_nothrow_move_constructible_v<tl::device_vector<int>>);
 static_assert(std::is_nothrow_move_assignable_v<tl::device_vector<int>>);
 static_assert(std::contiguous_iterator<tl::host_vector<int>::iterator>);
 static_assert(std::is_same_v<tl::host_vector<int>::reference, int&>);
-
-template <class Vector>
-auto contents(const Vector& vector) {
-  if constexpr (tl::detail::on_device<typename Vector::iterator>) {
-    return read_back(vector.data().get(), vector.size());
-  } else {
-    return std::vector<typename Vector::value_type>(vector.begin(), vector.end());
-  }
-}
 
 template <class T>
 T make(std::size_t number) {
@@ -158,6 +152,59 @@ TEST(DeviceVector, ReadsASinglePassRangeOnce) {
   std::istringstream text("4 5 6");
   const tl::device_vector<int> vector{std::istream_iterator<int>(text), {}};
   EXPECT_EQ(contents(vector), (std::vector{4, 5, 6}));
+}
+
+TEST(DeviceVector, ConvertsAndComparesAcrossTypesAndSystems) {
+  const std::list<short> input = {3, 1, 2};
+  tl::device_vector<float> device(input.begin(), input.end());
+  const tl::host_vector<double> host = device;
+  EXPECT_EQ(contents(host), (std::vector{3.0, 1.0, 2.0}));
+  EXPECT_TRUE(device == host && host == device && std::vector({3, 1, 2}) == device);
+
+  device = std::vector<bool>{true, false};
+  EXPECT_EQ(contents(device), (std::vector{1.0F, 0.0F}));
+  EXPECT_TRUE(device != host && device < host && host >= device);
+  EXPECT_TRUE(device != std::vector({1, 1}) && device < std::vector({1, 0, 0}));
+}
+
+TEST(DeviceVector, OrdersByALateElement) {
+  const tl::device_vector<int> low(300'000, 4);
+  tl::device_vector<int> high = low;
+  EXPECT_TRUE(low <= high && low >= high);
+  high.back() = 5;
+  EXPECT_TRUE(low < high);
+}
+
+TEST(DeviceVector, HoldsPairsAndTuples) {
+  const std::map<int, double> entries = {{1, 0.5}, {2, 1.5}};
+  const tl::device_vector<std::pair<int, double>> pairs(entries.begin(), entries.end());
+  EXPECT_EQ(contents(pairs).back(), std::pair(2, 1.5));
+  EXPECT_EQ(contents(tl::device_vector<std::tuple<char, int>>(3, {'a', 7})).back(),
+            std::tuple('a', 7));
+}
+
+TEST(WithoutGpuHostVector, ALargeOneIsFilledAndCopiedByTheWorkers) {
+  const scoped_limits limits({.workers = 3});
+  tl::host_vector<int> vector(9 * mib + 1, 7);
+  EXPECT_EQ(std::count(vector.begin(), vector.end(), 7), 9 * mib + 1);
+  std::iota(vector.begin(), vector.end(), 0);
+  EXPECT_TRUE(contents(tl::host_vector<int>(vector)) == contents(vector));
+}
+
+TEST(WithoutGpuHostVector, IsMadeOfElementsThatCannotBeAssignedOrMoved) {
+  const std::map<int, int> entries = {{1, 2}};
+  const tl::host_vector<std::pair<const int, int>> pairs(entries.begin(), entries.end());
+  EXPECT_EQ(decltype(pairs)(pairs).back().second, 2);
+  EXPECT_EQ(tl::host_vector<std::atomic<int>>(4).back(), 0);
+}
+
+TEST(WithoutGpuHostVector, ReadsACountedStreamOnce) {
+  std::istringstream text("a b c d e f g");
+  const std::istream_iterator<std::string> words(text);
+  tl::host_vector<std::string> vector(8);
+  vector.resize(2);
+  vector.assign(std::counted_iterator(words, 4), std::counted_iterator(words, 0));
+  EXPECT_EQ(contents(vector), (std::vector<std::string>{"a", "b", "c", "d"}));
 }
 
 TEST(WithoutGpuDeviceVector, AnEmptyOneNeedsNoDevice) {

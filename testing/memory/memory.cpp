@@ -100,7 +100,7 @@ TEST(BlockCache, ReusesWholeBlocks) {
   const std::size_t before = cached_bytes();
   const block reused(900);
   EXPECT_EQ(cached_bytes(), before - cache::block_bytes(1000));
-  EXPECT_EQ(runtime::block_of(reused.data().get()).base, reused.data().get());
+  EXPECT_EQ(runtime::locate(reused.data().get()).base, reused.data().get());
 }
 
 TEST(BlockCache, NeverReusesABlockThatAStreamMayStillUse) {

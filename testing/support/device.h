@@ -60,6 +60,26 @@ std::vector<std::remove_const_t<T>> read_back(const T* first, std::size_t count)
   return values;
 }
 
+/// The elements of one of the library's vectors, read without its routes.
+template <class Vector>
+auto contents(const Vector& vector) {
+  if constexpr (tl::detail::on_device<typename Vector::iterator>) {
+    return read_back(vector.data().get(), vector.size());
+  } else {
+    return std::vector<typename Vector::value_type>(vector.begin(), vector.end());
+  }
+}
+
+/// Small whole numbers, which every arithmetic type holds exactly.
+template <class T>
+std::vector<T> random_numbers(std::size_t count, std::uint64_t seed) {
+  std::vector<T> numbers;
+  numbers.reserve(count);
+  for (const unsigned char byte : random_bytes(count, seed))
+    numbers.push_back(static_cast<T>(byte / 2));
+  return numbers;
+}
+
 /// Host pages, of which the first `pinned_bytes` are pinned.
 class pinned_pages : public tl::detail::host_pages {
  public:
@@ -131,9 +151,8 @@ class scoped_limits {
   explicit scoped_limits(const tl::limits& chosen) { tl::set_limits(chosen); }
   scoped_limits(const scoped_limits&) = delete;
   scoped_limits& operator=(const scoped_limits&) = delete;
-  ~scoped_limits() {
-    tl::set_limits(before_);
-  }  // NOLINT(bugprone-exception-escape): they were valid
+  // NOLINTNEXTLINE(bugprone-exception-escape): they were valid
+  ~scoped_limits() { tl::set_limits(before_); }
 
  private:
   tl::limits before_ = tl::get_limits();

@@ -3,6 +3,9 @@
 #include <testing/support/new_process.h>
 #include <thrust_like/thrust_like.h>
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -149,6 +152,86 @@ TEST(Cuda, WorksAfterADeviceReset) {
   });
 }
 
+TEST(Cuda, WhatOutlivesAResetLeavesItsSuccessorsAlone) {
+  expect_in_new_process([] {
+    const tl::stream stale;
+    tl::device_vector<int> vector(8 * mib, 1);
+    ASSERT_CUDA(cudaDeviceReset());
+    vector = tl::device_vector<int>(8 * mib, 2);  // likely at the same address
+    EXPECT_EQ(vector.back(), 2);
+  });
+}
+
+// A second context stands in for a second GPU without peer access: kernels in the one cannot reach
+// the other's memory.
+TEST(Cuda, CopiesAndFillsBetweenContexts) {
+  expect_in_new_process([] {
+    const std::vector<int> input = random_numbers<int>(5 * mib, 4);
+    const tl::device_vector<int> here = input;
+    const auto create = reinterpret_cast<PFN_cuCtxCreate_v3020>(
+        dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxCreate_v2"));
+    CUcontext other = nullptr;
+    ASSERT_EQ(create(&other, 0, 0), CUDA_SUCCESS);
+    tl::device_vector<int> same(input.size());
+    tl::device_vector<double> wider(input.size());
+    ASSERT_EQ(tl::detail::driver().context_pop(&other), CUDA_SUCCESS);
+    const tl::detail::context_id current = tl::detail::id_of(nullptr);
+
+    tl::copy(here, same);
+    EXPECT_TRUE(contents(same) == input);
+    tl::copy(here, wider);
+    EXPECT_TRUE(wider == input);
+    EXPECT_TRUE(here == wider);
+    tl::fill(same.begin(), same.end(), 258);
+    EXPECT_EQ(same.back(), 258);
+    tl::copy(input.begin(), input.end(), wider.rbegin());
+    EXPECT_EQ(wider.back(), input.front());
+    EXPECT_EQ(tl::detail::id_of(nullptr), current);
+  });
+}
+
+TEST(Cuda, HalvesConvertAlikeOnEveryRoute) {
+  const auto check = []<class Half>(Half /*type*/) {
+    std::vector<float> input(70'000);
+    for (std::size_t at = 0; at < input.size(); ++at)
+      input[at] = 1.0007F * static_cast<float>(at) - 99;
+    const std::vector<Half> expected(input.begin(), input.end());
+    const tl::device_vector<float> floats = input;
+    const tl::host_vector<Half> downloaded = floats;
+    const std::size_t count = input.size() * sizeof(Half);
+    EXPECT_EQ(std::memcmp(downloaded.data(), expected.data(), count), 0);
+    for (const auto& halves : {tl::device_vector<Half>(input), tl::device_vector<Half>(floats)}) {
+      EXPECT_EQ(std::memcmp(contents(halves).data(), expected.data(), count), 0);
+      EXPECT_EQ(tl::host_vector<float>(halves)[777], static_cast<float>(expected[777]));
+    }
+  };
+  check(__half());
+  check(__nv_bfloat16());
+}
+
+struct device_only_square {
+  __device__ int operator()(int number) const { return number * number; }
+};
+
+template <class Input, class Output>
+__global__ void copy_one(Input first, Output out) {
+  out[1] = *++first;
+}
+
+TEST(Cuda, AdaptorsWorkInAKernel) {
+  tl::device_vector<int> left(2), right(2);
+  const auto squares =
+      tl::make_transform_iterator(tl::counting_iterator<int>(2), device_only_square{});
+  copy_one<<<1, 1>>>(tl::make_zip_iterator(squares, tl::constant_iterator<int>(5)),
+                     tl::make_zip_iterator(left.begin(), right.rbegin()));
+  EXPECT_EQ(contents(left), (std::vector{0, 9}));
+  EXPECT_EQ(contents(right), (std::vector{5, 0}));
+
+  std::vector<int> host(2);
+  tl::copy_n(tl::device, squares, 2, host.begin());
+  EXPECT_EQ(host, (std::vector{4, 9}));
+}
+
 __global__ void fault() { __trap(); }
 
 TEST(Cuda, AFaultedKernelIsReportedByTheNextCopy) {
@@ -175,6 +258,15 @@ TEST(Cuda, CopiesPastFourGibibytes) {
   ASSERT_EQ(madvise(host, count, MADV_DONTNEED), 0);
   tl::copy(device.begin(), device.end(), host);
   for (std::size_t at = count - 1; at < count; at -= stride) ASSERT_EQ(host[at], mark(at)) << at;
+
+  // The staged and the element-wise routes.
+  tl::copy(device.rbegin(), device.rend(), host);
+  EXPECT_EQ(host[0], mark(count - 1));
+  tl::device_vector<signed char> converted(host, host + count);
+  EXPECT_EQ(static_cast<byte>(converted[count - 1 - (count - 1) % stride]),
+            mark((count - 1) % stride));
+  tl::sequence(converted.begin(), converted.end());
+  EXPECT_EQ(converted.back(), static_cast<signed char>(count - 1));
   EXPECT_LE(staging_bytes(), 128 * mib);
 }
 

@@ -4,8 +4,10 @@
 #include <thrust_like/algorithm/verb.h>
 #include <thrust_like/transfer/route.h>
 
-#include <algorithm>
 #include <iterator>
+#include <stdexcept>
+#include <string>
+#include <utility>
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -13,18 +15,36 @@ namespace detail::verbs {
 
 template <policy Policy, class Input, class Size, class Output>
 Output copy_n(const Policy& policy, Input first, Size count, Output out) {
-  return detail::route_copy_n<Policy>(detail::order_of(policy), first, detail::count_of(count),
-                                      out);
+  return detail::route_copy_n<Policy>(detail::order_of(policy), std::move(first),
+                                      detail::count_of(count), std::move(out));
 }
 
-template <policy Policy, class Input, class Output>
-Output copy(const Policy& policy, Input first, Input last, Output out) {
-  if constexpr (std::sized_sentinel_for<Input, Input>) {
-    return verbs::copy_n(policy, first, detail::length_of("copy", first, last), out);
+template <policy Policy, class Input, class Sentinel, class Output>
+Output copy(const Policy& policy, Input first, Sentinel last, Output out) {
+  if constexpr (measurable<Input, Sentinel>) {
+    const std::size_t count = detail::length_of("copy", first, last);
+    return verbs::copy_n(policy, std::move(first), count, std::move(out));
   } else {
-    detail::require_host_ranges<Policy, Input, Output>();
-    return std::copy(first, last, out);
+    return detail::route_copy_until<Policy>(detail::order_of(policy), std::move(first),
+                                            std::move(last), std::move(out));
   }
+}
+
+/// A range that can be measured without being used up.
+template <class Range>
+concept countable_range = requires(Range& range) { std::ranges::size(range); } ||
+                          multi_pass<decltype(std::ranges::begin(std::declval<Range&>()))>;
+
+template <policy Policy, countable_range Source, countable_range Destination>
+auto copy(const Policy& policy, Source&& source, Destination&& destination) {
+  const auto count = std::ranges::distance(source);
+  const auto room = std::ranges::distance(destination);
+  if (count != room) {
+    throw std::invalid_argument("thrust_like::copy: the source has " +
+                                std::to_string(count_of(count)) + " elements and the destination " +
+                                std::to_string(count_of(room)));
+  }
+  return verbs::copy_n(policy, std::ranges::begin(source), count, std::ranges::begin(destination));
 }
 
 }  // namespace detail::verbs
@@ -32,6 +52,9 @@ Output copy(const Policy& policy, Input first, Input last, Output out) {
 /// `copy([policy,] first, last, out)` gives what `std::copy` gives, between any two systems, and
 /// returns the end of the output. Contiguous ranges of one type may overlap. It follows earlier
 /// work on the policy's stream and returns when the data has arrived. Throws `system_error`.
+///
+/// `copy([policy,] source, destination)` takes two ranges, and throws `std::invalid_argument`,
+/// having written nothing, unless they are of one size.
 THRUST_LIKE_DEFINE_VERB(copy);
 
 /// `copy_n([policy,] first, count, out)` is `copy` for `count` elements.

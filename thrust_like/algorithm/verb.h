@@ -3,6 +3,7 @@
 
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/policy.h>
+#include <thrust_like/traits/iterator.h>
 
 #include <cstddef>
 #include <iterator>
@@ -45,10 +46,22 @@ std::size_t count_of(Size count) {
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
-/// Throws `std::invalid_argument`, naming `call`, if the range ends before it begins.
-template <class Iterator, std::sized_sentinel_for<Iterator> Sentinel>
+/// A range whose length is known without a walk.
+template <class Iterator, class Sentinel>
+concept measurable = std::sized_sentinel_for<Sentinel, Iterator> ||
+                     (std::same_as<Iterator, Sentinel> && random_access<Iterator>);
+
+/// Walks the range if it has to. Throws `std::invalid_argument`, naming `call`, if the range ends
+/// before it begins.
+template <class Iterator, class Sentinel>
+  requires measurable<Iterator, Sentinel> || multi_pass<Iterator>
 std::size_t length_of(const char* call, const Iterator& first, const Sentinel& last) {
-  const auto length = last - first;
+  std::ptrdiff_t length = 0;
+  if constexpr (measurable<Iterator, Sentinel>) {
+    length = static_cast<std::ptrdiff_t>(last - first);
+  } else {
+    for (Iterator at = first; at != last; ++at) ++length;
+  }
   if (length >= 0) return static_cast<std::size_t>(length);
   throw std::invalid_argument(std::string("thrust_like::") + call +
                               ": the range ends before it begins");

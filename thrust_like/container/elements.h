@@ -1,13 +1,11 @@
-// How a vector makes, assigns, moves and destroys runs of elements in its system.
+// How a vector makes, moves and destroys runs of elements in its system.
 #pragma once
 
-#include <thrust_like/algorithm/copy.h>
-#include <thrust_like/memory/tagged_ptr.h>
-#include <thrust_like/transfer/fill_bytes.h>
+#include <thrust_like/algorithm/uninitialized.h>
+#include <thrust_like/memory/temporary_array.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -24,29 +22,34 @@ inline constexpr struct no_init_t {
 
 namespace detail {
 
-/// Byte-copyable elements are handled in bulk, and others one at a time through the allocator.
-/// Each `construct` either makes all of its elements or leaves none.
+/// Byte-copyable elements are handled in bulk. Others are made and destroyed by a kernel on the
+/// device, and through the allocator on the host. Each `construct` makes all its elements or none.
 template <class T, class System, class Allocator>
 class elements {
   using traits = std::allocator_traits<Allocator>;
+  static constexpr bool on_host = !device_tag<System>;
+  static constexpr bool through_allocator = on_host && !byte_copyable<T>;
 
  public:
   using iterator = tagged_ptr<T, System>;
-  static constexpr bool on_host = !device_tag<System>;
 
   explicit elements(const Allocator& allocator) : allocator_(allocator) {
-    static_assert(on_host || byte_copyable<T>, "a device vector needs byte-copyable elements");
+    if constexpr (!on_host) detail::require_device_element<T>();
   }
 
   template <class Input>
   void construct_from(iterator out, std::size_t count, Input first) {
-    if constexpr (copies_as_bytes<Input, iterator> || on_device<Input> || !on_host) {
-      assign_from(out, count, first);
-    } else {
-      construct_each(out, count, [&](T* at) {
-        traits::construct(allocator_, at, *first);
-        ++first;
+    if constexpr (through_allocator) {
+      std::size_t made = 0;
+      const auto construct = [&]<class Value>(iterator at, Value&& value) {
+        traits::construct(allocator_, at.get(), std::forward<Value>(value));
+        ++made;
+      };
+      unless_thrown(out, made, [&] {
+        assign_from(detail::make_sink(out, construct), count, std::move(first));
       });
+    } else {
+      run([&] { verbs::uninitialized_copy_n(no_policy{}, std::move(first), count, out); });
     }
   }
 
@@ -55,23 +58,29 @@ class elements {
     if constexpr (on_host) {
       traits::construct(allocator_, out.get(), std::forward<Arguments>(arguments)...);
     } else {
-      *out = T(std::forward<Arguments>(arguments)...);
+      const T value =
+          std::make_obj_using_allocator<T>(allocator_, std::forward<Arguments>(arguments)...);
+      construct_from(out, 1, std::addressof(value));
     }
   }
 
   void construct(iterator out, std::size_t count, const T& value) {
-    if constexpr (byte_copyable<T>) {
+    if constexpr (through_allocator) {
+      construct_each(out, count, [&](T* at) { traits::construct(allocator_, at, value); });
+    } else if constexpr (on_host) {
       assign(out, count, value);
     } else {
-      construct_each(out, count, [&](T* at) { traits::construct(allocator_, at, value); });
+      run([&] { verbs::uninitialized_fill_n(no_policy{}, out, count, value); });
     }
   }
 
   void construct(iterator out, std::size_t count) {
     if constexpr (byte_copyable<T> && (!on_host || std::is_trivially_default_constructible_v<T>)) {
-      assign(out, count, T());
-    } else {
+      construct(out, count, T());
+    } else if constexpr (on_host) {
       construct_each(out, count, [&](T* at) { traits::construct(allocator_, at); });
+    } else {
+      for_each_on_device(out, count, value_construct_on_device{});
     }
   }
 
@@ -88,41 +97,68 @@ class elements {
   void construct_moved(iterator out, std::size_t count, iterator first) {
     if constexpr (byte_copyable<T>) {
       shift(out, count, first);
-    } else {
+    } else if constexpr (on_host) {
       construct_each(out, count, [&](T* at) {
         traits::construct(allocator_, at, std::move_if_noexcept(*first++));
       });
+    } else {
+      launch(first, count, detail::make_sink(out, move_construct_on_device{}));
     }
   }
 
-  template <class Input>
-  static void assign_from(iterator out, std::size_t count, Input first) {
-    verbs::copy_n(no_policy{}, first, count, out);
+  template <class Output, class Input>
+  static void assign_from(Output out, std::size_t count, Input first) {
+    run([&] { verbs::copy_n(no_policy{}, std::move(first), count, out); });
   }
 
   static void assign(iterator out, std::size_t count, const T& value) {
-    if constexpr (on_host) {
+    if constexpr (!on_host) {
+      run([&] { verbs::fill_n(no_policy{}, out, count, value); });
+    } else if constexpr (byte_copyable<T>) {
+      detail::fill_on_host(out.get(), count, value);
+    } else {
       std::fill_n(out.get(), count, value);
-    } else if (count > 0) {
-      detail::fill_bytes<runtime_t<System>>({}, detail::bytes_at(out), count * sizeof(T),
-                                            detail::bytes_at(std::addressof(value)), sizeof(T));
     }
   }
 
-  /// Moves values toward the front, or either way if they are byte-copyable.
+  /// Moves values toward the front, or either way if they are byte-copyable or on the device.
   static void shift(iterator out, std::size_t count, iterator first) {
     if constexpr (!on_host) {
       assign_from(out, count, first);
     } else if constexpr (byte_copyable<T>) {
-      if (count > 0) std::memmove(bytes_at(out), bytes_at(first), count * sizeof(T));
+      if (count > 0) move_on_host(bytes_at(out), bytes_at(first), count * sizeof(T));
     } else {
       std::move(first, first + count, out);
     }
   }
 
+  /// Brings the `count` elements that follow the first `skipped` to the front.
+  void rotate(iterator first, std::size_t skipped, std::size_t count) {
+    if constexpr (on_host) {
+      std::rotate(first, first + skipped, first + skipped + count);
+    } else if (skipped > 0) {
+      const stream_call<runtime_t<System>> call;
+      const temporary_array<T, runtime_t<System>> room(call, count);
+      const iterator held(room.data());
+      construct_moved(held, count, first + skipped);
+      unless_thrown(held, count, [&] {
+        shift(first + count, skipped, first);
+        shift(first, count, held);
+      });
+      destroy(held, count);
+    }
+  }
+
   void destroy(iterator first, std::size_t count) noexcept {
-    if constexpr (!byte_copyable<T>) {
+    if constexpr (through_allocator) {
       for (std::size_t at = 0; at < count; ++at) traits::destroy(allocator_, first.get() + at);
+    } else if constexpr (!byte_copyable<T> && !std::is_trivially_destructible_v<T>) {
+      try {
+        // After a reset, or at exit, the elements are gone with their device.
+        if (runtime_t<System>::locate(first.get()).kind == memory_kind::pageable) return;
+        for_each_on_device(first, count, destroy_on_device{});
+      } catch (...) {  // NOLINT(bugprone-empty-catch): the next call reports a broken device
+      }
     }
   }
 
@@ -138,6 +174,29 @@ class elements {
   }
 
  private:
+  template <class Body>
+  static void run(Body body) {
+    detail::as_call("vector", body);
+  }
+
+  /// One kernel, from a source that does not overlap the sink.
+  template <class Input, class Sink>
+  static void launch(Input first, std::size_t count, Sink out) {
+    using runtime = runtime_t<System>;
+    if (count == 0) return;
+    run([&] {
+      const stream_call<runtime> call(
+          detail::order_beside<runtime>({}, runtime::locate(out.base().get())));
+      detail::launch_copy(call, first, count, out);
+      call.wait();
+    });
+  }
+
+  template <class Operation>
+  static void for_each_on_device(iterator first, std::size_t count, Operation operation) {
+    launch(counting_iterator<std::size_t>(0), count, detail::make_sink(first, operation));
+  }
+
   template <class Make>
   void construct_each(iterator out, std::size_t count, Make make) {
     std::size_t made = 0;

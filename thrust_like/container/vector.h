@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/container/vector_core.h>
+#include <thrust_like/iterator/reverse_iterator.h>
 
 #include <concepts>
 #include <cstddef>
@@ -49,29 +50,35 @@ class vector {
   using const_iterator = tagged_ptr<const T, System>;
   using reference = typename iterator::reference;
   using const_reference = typename const_iterator::reference;
-  using reverse_iterator = std::reverse_iterator<iterator>;
-  using const_reverse_iterator = std::reverse_iterator<const_iterator>;
+  using reverse_iterator = thrust_like::reverse_iterator<iterator>;
+  using const_reverse_iterator = thrust_like::reverse_iterator<const_iterator>;
 
   vector() : vector(Allocator()) {}
   explicit vector(const Allocator& allocator) noexcept : core_(allocator) {}
 
   explicit vector(size_type count, const Allocator& allocator = Allocator()) : core_(allocator) {
-    resize(count);
+    build(count);
   }
 
   vector(size_type count, const T& value, const Allocator& allocator = Allocator())
       : core_(allocator) {
-    resize(count, value);
+    build(count, value);
   }
 
   template <initialiser How>
   vector(size_type count, How how, const Allocator& allocator = Allocator()) : core_(allocator) {
-    resize(count, how);
+    build(count, how);
   }
 
   template <source_iterator Input>
   vector(Input first, Input last, const Allocator& allocator = Allocator()) : core_(allocator) {
-    insert(end(), first, last);
+    if constexpr (multi_pass<Input>) {
+      const size_type count = detail::length_of("vector", first, last);
+      core_.rebuild(count,
+                    [&](element_ops& ops, iterator out) { ops.construct_from(out, count, first); });
+    } else {
+      append_once(std::move(first), std::move(last));
+    }
   }
 
   vector(std::initializer_list<T> values, const Allocator& allocator = Allocator())
@@ -95,7 +102,7 @@ class vector {
     if (allocator == other.get_allocator()) {
       core_.template swap<false>(other.core_);
     } else {
-      core_.append(other.size(), [&](element_ops& ops, iterator out) {
+      core_.rebuild(other.size(), [&](element_ops& ops, iterator out) {
         ops.construct_moved(out, other.size(), other.begin());
       });
     }
@@ -155,8 +162,8 @@ class vector {
       core_.replace(
           count, [&](iterator out, size_type live) { element_ops::assign_from(out, live, source); },
           [&](element_ops& ops, iterator out, size_type skip) {
-            std::ranges::advance(source, static_cast<difference_type>(skip));
-            ops.construct_from(out, count - skip, source);
+            ops.construct_from(out, count - skip,
+                               std::ranges::next(source, static_cast<difference_type>(skip)));
           });
     });
   }
@@ -285,6 +292,12 @@ class vector {
   }
 
   template <class... How>
+  void build(size_type count, const How&... how) {
+    core_.rebuild(count,
+                  [&](element_ops& ops, iterator out) { ops.construct(out, count, how...); });
+  }
+
+  template <class... How>
   void resize_with(size_type count, const How&... how) {
     if (count <= size()) return core_.truncate(count);
     const size_type added = count - size();
@@ -298,18 +311,34 @@ class vector {
     return begin() + index;
   }
 
+  /// Appends a range that can be read only once. For the device it is gathered a MiB at a time.
+  template <class Input>
+  void append_once(Input first, Input last) {
+    if constexpr (device_tag<System>) {
+      using value = std::iter_value_t<Input>;
+      vector<value, host_system_tag, std::allocator<value>> part;
+      while (first != last) {
+        part.clear();
+        for (; first != last && part.size() < elements_in<value>(mib); ++first)
+          part.push_back(*first);
+        core_.append(part.size(), [&](element_ops& ops, iterator out) {
+          ops.construct_from(out, part.size(), part.cbegin());
+        });
+      }
+    } else {
+      for (; first != last; ++first) emplace_back(*first);
+    }
+  }
+
   /// Calls `use(source, count)`. A range that can be read only once is collected first.
   template <class Input, class Use>
-  static auto with_length(Input first, Input last, Use use) {
-    if constexpr (std::sized_sentinel_for<Input, Input>) {
+  auto with_length(Input first, Input last, Use use) const {
+    if constexpr (multi_pass<Input>) {
       return use(first, detail::length_of("vector", first, last));
-    } else if constexpr (std::forward_iterator<Input>) {
-      return use(first, static_cast<size_type>(std::ranges::distance(first, last)));
     } else {
-      vector<T, host_system_tag, std::allocator<T>> collected;
-      for (; first != last; ++first) collected.emplace_back(*first);
-      if constexpr (byte_copyable<T>) {
-        return use(collected.begin(), collected.size());
+      vector collected(std::move(first), std::move(last), get_allocator());
+      if constexpr (byte_copyable<T> || device_tag<System>) {
+        return use(collected.cbegin(), collected.size());
       } else {
         return use(std::make_move_iterator(collected.begin()), collected.size());
       }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -20,7 +21,7 @@ class vector_core {
   using element_ops = elements<T, System, Allocator>;
   using iterator = tagged_ptr<T, System>;
 
-  explicit vector_core(const Allocator& allocator) : storage_(0, allocator) {}
+  explicit vector_core(const Allocator& allocator) : storage_(allocator) {}
   vector_core(vector_core&& other) noexcept
       : storage_(std::move(other.storage_)), size_(std::exchange(other.size_, 0)) {}
   vector_core& operator=(vector_core&&) = delete;
@@ -55,15 +56,21 @@ class vector_core {
     move_around(allocate(capacity), size_, 0, [](element_ops&, iterator) {});
   }
 
+  /// Replaces the contents with `count` elements in new memory. It needs no way to move or assign.
+  template <class Construct>
+  void rebuild(std::size_t count, Construct construct) {
+    element_ops operations = ops();
+    storage<Allocator> fresh = allocate(count);
+    construct(operations, start_of(fresh));
+    adopt(fresh, count);
+  }
+
   /// Replaces the contents with `count` new elements. `assign(out, n)` overwrites the first `n`,
   /// and `construct(ops, out, skip)` makes those after the first `skip`.
   template <class Assign, class Construct>
   void replace(std::size_t count, Assign assign, Construct construct) {
-    element_ops operations = ops();
     if (count > capacity()) {
-      storage<Allocator> fresh = allocate(count);
-      construct(operations, start_of(fresh), 0);
-      adopt(fresh, count);
+      rebuild(count, [&](element_ops& operations, iterator out) { construct(operations, out, 0); });
     } else if (count <= size_) {
       assign(begin(), count);
       truncate(count);
@@ -71,6 +78,7 @@ class vector_core {
       // Bytes need no live object, so that one transfer does it all.
       const std::size_t live = byte_copyable<T> ? 0 : size_;
       assign(begin(), live);
+      element_ops operations = ops();
       construct(operations, begin() + live, live);
       size_ = count;
     }
@@ -104,7 +112,7 @@ class vector_core {
       size_ += count;
     } else {
       append(count, construct);
-      std::rotate(gap, gap + tail, end());
+      ops().rotate(gap, tail, count);
     }
   }
 
@@ -127,7 +135,12 @@ class vector_core {
 
   storage<Allocator> allocate(std::size_t capacity) const {
     if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
-    return storage<Allocator>(capacity, storage_.allocator());
+    storage<Allocator> fresh(capacity, storage_.allocator());
+    // Memory from another allocator may be pinned, shared or mapped, and is left as it is.
+    if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
+      prefer_huge_pages(fresh.data(), capacity * sizeof(T));
+    }
+    return fresh;
   }
 
   /// Doubles, so that growth is amortised, unless only what is needed fits in memory.

@@ -38,6 +38,18 @@ THRUST_LIKE_INLINE constexpr std::size_t round_up(std::size_t value, std::size_t
   return divide_up(value, unit) * unit;
 }
 
+inline std::size_t bytes_apart(const void* left, const void* right) {
+  const auto one = reinterpret_cast<std::uintptr_t>(left);
+  const auto other = reinterpret_cast<std::uintptr_t>(right);
+  return one < other ? other - one : one - other;
+}
+
+/// How many `T` fit in `bytes`, but at least one.
+template <class T>
+constexpr std::size_t elements_in(std::size_t bytes) {
+  return bytes < sizeof(T) ? 1 : bytes / sizeof(T);
+}
+
 /// The first address at or after `address` that is a multiple of `alignment`.
 inline std::byte* align_up(void* address, std::size_t alignment) {
   const auto value = reinterpret_cast<std::uintptr_t>(address);

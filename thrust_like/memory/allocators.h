@@ -48,7 +48,7 @@ class block_allocator {
   /// Work queued on any stream may still be using the memory.
   void deallocate(pointer address, size_type count) const noexcept {
     if (!address) return;
-    const device_block block = runtime::block_of(address.get());
+    const pointer_facts block = runtime::locate(address.get());
     if (block.context == no_context) return;  // it went with its device
     if constexpr (Caching == caching::on) {
       block_caches<runtime>::of(block.context).give(block.base, block_bytes(count * sizeof(T)));
@@ -63,18 +63,14 @@ class block_allocator {
 
  private:
   static std::size_t block_bytes(std::size_t bytes) {
-    if constexpr (alignof(T) > device_alignment) bytes += alignof(T) - device_alignment;
+    bytes = detail::with_room_to_align<T>(bytes);
     return Caching == caching::on ? block_cache<runtime>::block_bytes(bytes) : bytes;
   }
 
   static void* obtain(std::size_t bytes) {
     const typename runtime::scope scope(nullptr);
     auto& cache = block_caches<runtime>::of(scope.context());
-    if (void* cached = Caching == caching::on ? cache.take(bytes) : nullptr) return cached;
-    if (void* fresh = runtime::try_allocate(bytes)) return fresh;
-    cache.clear();
-    if (void* fresh = runtime::try_allocate(bytes)) return fresh;
-    throw out_of_device_memory(bytes);
+    return Caching == caching::on ? cache.obtain(bytes) : cache.allocate(bytes);
   }
 };
 

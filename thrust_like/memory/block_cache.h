@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/detail/checked_size.h>
+#include <thrust_like/system/error.h>
 #include <thrust_like/system/per_context.h>
 
 #include <algorithm>
@@ -32,23 +33,29 @@ class block_cache {
     return round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 4, 512));
   }
 
-  /// A block of exactly `bytes` that nothing uses any more, or null.
-  void* take(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& cached) {
-      return cached.bytes == bytes && cached.release <= idle_through_;
-    });
-    return found == blocks_.end() ? nullptr : remove(found);
+  /// A new block. Needs a scope, and throws `std::bad_alloc` if emptying the cache is not enough.
+  void* allocate(std::size_t bytes) {
+    if (void* fresh = Runtime::try_allocate(bytes)) return fresh;
+    clear();
+    if (void* fresh = Runtime::try_allocate(bytes)) return fresh;
+    throw out_of_device_memory(bytes);
   }
 
-  void give(void* base, std::size_t bytes) noexcept {
+  /// A cached block if there is one, else a new one.
+  void* obtain(std::size_t bytes) {
+    void* cached = take(bytes);
+    return cached ? cached : allocate(bytes);
+  }
+
+  /// `idle` says that no queued work uses the block.
+  void give(void* base, std::size_t bytes, bool idle = false) noexcept {
     std::unique_lock lock(mutex_);
     if (bytes > max_block_bytes) return free(lock, base);
     while (!blocks_.empty() && (bytes_ + bytes > max_bytes || blocks_.size() == max_blocks ||
-                                releases_ - idle_through_ >= releases_per_free)) {
+                                (!idle && releases_ - idle_through_ >= releases_per_free))) {
       free(lock, remove(blocks_.begin()));
     }
-    blocks_.push_back({base, bytes, ++releases_});
+    blocks_.push_back({base, bytes, idle ? 0 : ++releases_});
     bytes_ += bytes;
   }
 
@@ -76,6 +83,15 @@ class block_cache {
     std::uint64_t release;
   };
 
+  /// A block of exactly `bytes` that nothing uses any more, or null.
+  void* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& cached) {
+      return cached.bytes == bytes && cached.release <= idle_through_;
+    });
+    return found == blocks_.end() ? nullptr : remove(found);
+  }
+
   void* remove(typename std::vector<block>::iterator position) {
     void* base = position->base;
     bytes_ -= position->bytes;
@@ -87,7 +103,7 @@ class block_cache {
     const std::uint64_t earlier_releases = releases_;
     lock.unlock();
     // After a device reset the address may belong to someone else.
-    const bool waited = Runtime::block_of(base).context == context_ && Runtime::free(base);
+    const bool waited = Runtime::locate(base).context == context_ && Runtime::free(base);
     lock.lock();
     if (waited) idle_through_ = std::max(idle_through_, earlier_releases);
   }
@@ -99,6 +115,12 @@ class block_cache {
   std::uint64_t releases_ = 0;
   std::uint64_t idle_through_ = 0;  // the last release that the device is known to be past
 };
+
+/// The bytes to allocate so that `bytes` of `T` fit at an aligned address.
+template <class T>
+constexpr std::size_t with_room_to_align(std::size_t bytes) {
+  return bytes + std::max(alignof(T), device_alignment) - device_alignment;
+}
 
 template <device_runtime Runtime>
 using block_caches = per_context<block_cache<Runtime>>;

@@ -1,6 +1,7 @@
 // A proxy for one element in device memory.
 #pragma once
 
+#include <thrust_like/memory/temporary_array.h>
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/stream_call.h>
 #include <thrust_like/traits/element.h>
@@ -10,6 +11,7 @@
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -17,6 +19,39 @@ namespace detail {
 
 template <class T, class System>
 class tagged_ptr;
+
+template <class T, device_tag System>
+class tagged_reference;
+
+template <class T>
+inline constexpr bool is_tagged_reference = false;
+
+template <class T, class System>
+inline constexpr bool is_tagged_reference<tagged_reference<T, System>> = true;
+
+/// For code in a kernel: the element behind a `device_reference`, and anything else as it is.
+template <class Reference>
+THRUST_LIKE_INLINE decltype(auto) unproxied(Reference&& element) {
+  if constexpr (is_tagged_reference<std::remove_cvref_t<Reference>>) {
+    return *(&element).get();
+  } else {
+    return std::forward<Reference>(element);
+  }
+}
+
+template <class Reference>
+using unproxied_t = decltype(detail::unproxied(std::declval<Reference>()));
+
+template <class T, class Source>
+struct assignment_kernel {
+  T* target;
+  const Source* source;
+
+  template <class Group>
+  THRUST_LIKE_DEVICE void operator()(Group group, std::size_t /*block*/) const {
+    if (group.thread_index() == 0) *target = *source;
+  }
+};
 
 // Applies a compound assignment to a copy of the element and writes the copy back.
 #define THRUST_LIKE_COMPOUND_ASSIGNMENT(symbol)                                         \
@@ -53,27 +88,33 @@ class tagged_reference {
 #ifdef __CUDA_ARCH__
     return *address_;
 #else
-    alignas(T) std::byte bytes[sizeof(T)];
-    transfer(bytes, address_);
-    return *std::launder(reinterpret_cast<T*>(bytes));
+    if (runtime::in_kernel()) return *address_;
+    alignas(T) std::byte snapshot[sizeof(T)];
+    transfer(snapshot, address_);
+    return *std::launder(reinterpret_cast<const T*>(snapshot));
 #endif
   }
 
   THRUST_LIKE_CALLS_EITHER_SIDE
-  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const value_type& value) const
-    requires(!std::is_const_v<T>)
-  {
+  template <class U = value_type>
+    requires std::is_assignable_v<T&, unproxied_t<U>>
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(U&& value) const {
 #ifdef __CUDA_ARCH__
-    *address_ = value;
+    static_cast<void>(&assign_from_host<U>);  // nvcc builds only the kernels that this pass names
+    detail::assign_one(*address_, detail::unproxied(std::forward<U>(value)));
 #else
-    transfer(address_, std::addressof(value));
+    if (runtime::in_kernel()) {
+      detail::assign_one(*address_, detail::unproxied(std::forward<U>(value)));
+    } else {
+      assign_from_host<U>(address_, std::forward<U>(value));
+    }
 #endif
     return *this;
   }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it reads the element, then writes it
   THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const tagged_reference& other) const {
-    return *this = other.operator value_type();
+    return operator= <const tagged_reference&>(other);
   }
 
   THRUST_LIKE_COMPOUND_ASSIGNMENT(+=)
@@ -126,10 +167,31 @@ class tagged_reference {
   }
 
  private:
+  using runtime = runtime_t<System>;
+
   static void transfer(void* to, const void* from) {
-    static_assert(byte_copyable<T>, "the host can only read and write byte-copyable elements");
-    detail::as_call("device_reference",
-                    [&] { stream_call<runtime_t<System>>().copy(to, from, sizeof(T)); });
+    detail::as_call("device_reference", [&] { stream_call<runtime>().copy(to, from, sizeof(T)); });
+  }
+
+  template <class U>
+  static void assign_from_host(T* address, U&& value) {
+    using source = std::remove_cvref_t<unproxied_t<U>>;
+    if constexpr (is_tagged_reference<std::remove_cvref_t<U>>) {
+      assign_from_host(address, value.operator source());
+    } else if constexpr (overwrites<T, U>) {
+      alignas(T) std::byte converted[sizeof(T)]{};
+      detail::assign_one(*std::launder(reinterpret_cast<T*>(converted)), std::forward<U>(value));
+      transfer(address, converted);
+    } else {
+      detail::as_call("device_reference", [&] {
+        const stream_call<runtime> call(
+            detail::order_beside<runtime>({}, runtime::locate(address)));
+        detail::with_device_snapshot<runtime>({}, value, [&](const source* snapshot) {
+          call.launch(1, assignment_kernel<T, source>{address, snapshot});
+          call.wait();
+        });
+      });
+    }
   }
 
   T* address_;

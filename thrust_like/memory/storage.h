@@ -10,11 +10,19 @@
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 template <class Allocator>
+inline constexpr bool library_allocator = false;
+
+template <class T, class System, caching Caching>
+inline constexpr bool library_allocator<block_allocator<T, System, Caching>> = true;
+
+template <class Allocator>
 class storage {
   using traits = std::allocator_traits<Allocator>;
 
  public:
   using pointer = typename traits::pointer;
+
+  explicit storage(const Allocator& allocator) noexcept : allocator_(allocator) {}
 
   explicit storage(std::size_t capacity, const Allocator& allocator = Allocator())
       : allocator_(allocator),
@@ -25,7 +33,8 @@ class storage {
   storage& operator=(storage&&) = delete;
 
   ~storage() {
-    if (capacity_ != 0) traits::deallocate(allocator_, data_, capacity_);
+    // After a device reset the address may be another vector's.
+    if (capacity_ != 0 && context_ == context()) traits::deallocate(allocator_, data_, capacity_);
   }
 
   pointer data() const noexcept { return data_; }
@@ -36,6 +45,7 @@ class storage {
   void swap_memory(storage& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
+    std::swap(context_, other.context_);
   }
 
   void swap_allocators(storage& other) noexcept {
@@ -44,13 +54,17 @@ class storage {
   }
 
  private:
+  context_id context() const noexcept {
+    if constexpr (library_allocator<Allocator>) {
+      if (capacity_ != 0) return runtime_t<iterator_system_t<pointer>>::locate(data_.get()).context;
+    }
+    return no_context;
+  }
+
   [[no_unique_address]] Allocator allocator_;
   pointer data_ = nullptr;
   std::size_t capacity_ = 0;
+  context_id context_ = context();
 };
-
-/// Scratch memory on the current device. It may be dropped while queued work still uses it.
-template <class T, device_tag System>
-using temporary_array = storage<block_allocator<T, System, caching::on>>;
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

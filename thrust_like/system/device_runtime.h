@@ -23,6 +23,14 @@ struct runtime_of<device_system_tag> {
   using type = default_runtime;
 };
 
+// Not inline, because it differs between .cpp and .cu files. It may only choose between ways that
+// give the same result, or refuse to compile.
+#if defined(THRUST_LIKE_CPU_DEVICE) || defined(__CUDACC__)
+constexpr bool compiles_kernels = true;
+#else
+constexpr bool compiles_kernels = false;
+#endif
+
 using stream_handle = default_runtime::stream_handle;
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -18,6 +18,8 @@ concept policy = std::derived_from<std::remove_cvref_t<Policy>, policy_base>;
 
 }  // namespace detail
 
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): a policy may be an aggregate
+
 /// The base of a host policy of your own. An overload such as `copy(Derived&, first, last, out)`
 /// in `Derived`'s namespace takes that verb over.
 template <class Derived>
@@ -30,6 +32,8 @@ template <class Derived>
 struct device_execution_policy : detail::policy_base {
   using system_tag = device_system_tag;
 };
+
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 namespace detail {
 

@@ -21,18 +21,16 @@ inline constexpr context_id no_context = 0;
 struct pointer_facts {
   memory_kind kind = memory_kind::pageable;
   std::size_t extent = SIZE_MAX;  // bytes from the pointer to the end of its allocation, if known
+  void* base = nullptr;           // of that allocation
+  context_id context = no_context;
 
   bool on_host() const { return kind == memory_kind::pageable || kind == memory_kind::pinned; }
-};
-
-struct device_block {
-  void* base = nullptr;
-  context_id context = no_context;
 };
 
 /// What `try_allocate` guarantees.
 inline constexpr std::size_t device_alignment = 256;
 
+/// Besides these, `launch(stream, blocks, kernel)` queues `kernel(group, index)` for each block.
 template <class Runtime>
 concept device_runtime = requires(void* address, std::size_t bytes, std::byte value,
                                   typename Runtime::stream_handle stream,
@@ -40,22 +38,23 @@ concept device_runtime = requires(void* address, std::size_t bytes, std::byte va
   // These start nothing and need no scope. `free` returns true after it has waited for all
   // work queued on the block's device.
   { Runtime::locate(address) } noexcept -> std::same_as<pointer_facts>;
-  { Runtime::block_of(address) } noexcept -> std::same_as<device_block>;
   { Runtime::free(address) } noexcept -> std::same_as<bool>;
   { Runtime::unpin(address) } noexcept;
-  { Runtime::destroy_stream(stream) } noexcept;
+  { Runtime::in_kernel() } -> std::same_as<bool>;  // asked by host code
 
-  // A scope starts the device of a stream (null for the default) and readies this thread for it.
-  requires std::constructible_from<typename Runtime::scope, typename Runtime::stream_handle>;
+  // A scope starts a device and readies this thread for it: the device of a stream, or with a null
+  // stream the one that holds an address, or with neither the current one.
+  requires std::constructible_from<typename Runtime::scope, decltype(stream), const void*>;
   { scope.context() } -> std::same_as<context_id>;
   { scope.stream() } -> std::same_as<typename Runtime::stream_handle>;
 
   // The rest need a scope. Streams are those that a scope gave, and failures are `system_error`.
   { Runtime::try_allocate(bytes) } -> std::same_as<void*>;
   { Runtime::try_pin(address, bytes) } -> std::same_as<bool>;
-  { Runtime::create_stream() } -> std::same_as<typename Runtime::stream_handle>;
+  { typename Runtime::owned_stream().get() } -> std::same_as<typename Runtime::stream_handle>;
   Runtime::queue_copy(stream, address, address, bytes);
   Runtime::queue_set(stream, address, value, bytes);
+  Runtime::upload_pageable(stream, address, address, bytes);  // in stream order, and waits
   Runtime::require_waitable(stream);
   Runtime::synchronize(stream);
   event.record(stream);

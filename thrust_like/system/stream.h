@@ -5,7 +5,6 @@
 #include <thrust_like/system/stream_call.h>
 
 #include <memory>
-#include <type_traits>
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -15,9 +14,9 @@ class stream {
 
  public:
   /// Throws `system_error` if there is no device.
-  stream() : handle_(detail::as_call("stream", create)) {}
+  stream() : owned_(detail::as_call("stream", create)) {}
 
-  detail::stream_handle get() const noexcept { return handle_.get(); }
+  detail::stream_handle get() const noexcept { return owned_ ? owned_->get() : nullptr; }
   operator detail::stream_handle() const& noexcept { return get(); }
   operator detail::stream_handle() const&& = delete;
 
@@ -27,16 +26,12 @@ class stream {
   }
 
  private:
-  struct destroy {
-    void operator()(detail::stream_handle handle) const { runtime::destroy_stream(handle); }
-  };
-
-  static detail::stream_handle create() {
+  static std::unique_ptr<runtime::owned_stream> create() {
     const runtime::scope scope(nullptr);
-    return runtime::create_stream();
+    return std::make_unique<runtime::owned_stream>();
   }
 
-  std::unique_ptr<std::remove_pointer_t<detail::stream_handle>, destroy> handle_;
+  std::unique_ptr<runtime::owned_stream> owned_;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -12,8 +12,9 @@ struct stream_order {
   stream_handle stream = nullptr;  // null for the default stream
   bool waits = true;               // whether the call returns only when its work is done
   bool orders_host_work = false;   // whether work that needs no device still follows the stream
+  const void* resident = nullptr;  // if set, the stream is the default one of its device
 
-  stream_order blocking() const { return {stream, true, orders_host_work}; }
+  stream_order blocking() const { return {stream, true, orders_host_work, resident}; }
 };
 
 /// Starts the device, and queues work in a `stream_order`. If the order waits and the stream
@@ -21,7 +22,8 @@ struct stream_order {
 template <device_runtime Runtime>
 class stream_call {
  public:
-  explicit stream_call(stream_order order = {}) : scope_(order.stream), waits_(order.waits) {
+  explicit stream_call(stream_order order = {})
+      : scope_(order.stream, order.resident), waits_(order.waits) {
     if (waits_) Runtime::require_waitable(stream());
   }
 
@@ -35,6 +37,13 @@ class stream_call {
   void queue_set(void* to, std::byte value, std::size_t bytes) const {
     Runtime::queue_set(stream(), to, value, bytes);
   }
+
+  template <class Kernel>
+  void launch(std::size_t blocks, const Kernel& kernel) const {
+    Runtime::launch(stream(), blocks, kernel);
+  }
+
+  bool waits() const { return waits_; }
 
   /// Waits for everything on the stream, unless the order says not to.
   void wait() const {
@@ -50,5 +59,22 @@ class stream_call {
   typename Runtime::scope scope_;
   bool waits_;
 };
+
+/// Comes before work on the host alone.
+template <device_runtime Runtime>
+void begin_host_work(stream_order order) {
+  if (order.orders_host_work) stream_call<Runtime>(order.blocking()).wait();
+}
+
+/// The order for a kernel or a memset on the memory that `facts` describe. Only its own device is
+/// sure to reach it, so if that is not the device of `order`, this waits and moves over.
+template <device_runtime Runtime>
+stream_order order_beside(stream_order order, const pointer_facts& facts) {
+  if (facts.kind != memory_kind::device || facts.context == no_context) return order;
+  if (typename Runtime::scope(order.stream, order.resident).context() == facts.context)
+    return order;
+  stream_call<Runtime>(order.blocking()).wait();
+  return {.resident = facts.base};
+}
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -3,7 +3,16 @@
 
 #include <thrust_like/detail/config.h>
 
+#include <concepts>
+#include <cstddef>
+#include <tuple>
 #include <type_traits>
+#include <utility>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's types, without the cost of their headers
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -13,10 +22,109 @@ template <class T>
 inline constexpr bool enable_byte_copy =
     std::is_trivially_copyable_v<T> && std::is_trivially_copy_assignable_v<T>;
 
+template <class First, class Second>
+inline constexpr bool enable_byte_copy<std::pair<First, Second>> =
+    enable_byte_copy<First> && enable_byte_copy<Second>;
+
+template <class... Members>
+inline constexpr bool enable_byte_copy<std::tuple<Members...>> = (enable_byte_copy<Members> && ...);
+
+/// Specialise it as true for a random-access iterator, a functor or an element whose host code may
+/// run on several threads at once, in any order.
+template <class T>
+inline constexpr bool enable_parallel = false;
+
 namespace detail {
 
 template <class T>
-concept byte_copyable = !std::is_volatile_v<T> && enable_byte_copy<std::remove_const_t<T>>;
+concept byte_copyable =
+    std::is_object_v<T> && !std::is_volatile_v<T> && enable_byte_copy<std::remove_const_t<T>>;
+
+template <class T>
+concept built_in_scalar =
+    std::is_scalar_v<T> || std::same_as<T, __half> || std::same_as<T, __nv_bfloat16>;
+
+// NOLINTBEGIN(modernize-type-traits): tuple_size_v is an error, not false, for other types
+template <class Left, class Right>
+concept tuples_alike = std::tuple_size<Left>::value == std::tuple_size<Right>::value;
+// NOLINTEND(modernize-type-traits)
+
+/// Whether `Holds<left member, right member>::value` for each pair of members.
+template <template <class, class> class Holds, class Left, class Right>
+inline constexpr bool memberwise = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return (Holds<std::remove_cvref_t<std::tuple_element_t<Index, Left>>,
+                std::tuple_element_t<Index, Right>>::value &&
+          ...);
+}(std::make_index_sequence<std::tuple_size_v<Left>>());
+
+/// Has every assignment of `T` except those from another `T`.
+template <class T>
+struct other_assignments : T {
+  using T::operator=;
+  void operator=(const T&) = delete;
+  void operator=(T&&) = delete;
+};
+
+template <class T, class Source>
+struct overwrite_test;
+
+/// Assigning a `Source` to a `T` makes a new value without regard to the old one, so it can be done
+/// anywhere and the bytes moved. An `operator=` of its own for `Source` needs the live element.
+template <class T, class Source>
+concept overwrites = overwrite_test<T, Source>::value;
+
+template <class T, class Source>
+struct overwrite_test {
+  static constexpr bool value = [] {
+    using source = std::remove_cvref_t<Source>;
+    if constexpr (!requires { requires byte_copyable<T> && std::is_assignable_v<T&, Source>; }) {
+      return false;
+    } else if constexpr (built_in_scalar<T> || std::same_as<T, source>) {
+      return true;
+    } else if constexpr (tuples_alike<T, source>) {
+      return memberwise<detail::overwrite_test, T, source>;
+    } else if constexpr (std::is_class_v<T> && !std::is_final_v<T>) {
+      return !std::is_assignable_v<other_assignments<T>&, Source>;
+    } else {
+      return std::is_trivially_assignable_v<T&, Source>;
+    }
+  }();
+};
+
+/// Whether assigning a `Source` to a `T` may run on several threads: it is not the user's code, or
+/// the user allows it.
+template <class T, class Source>
+struct assigns_in_parallel {
+  static constexpr bool value = [] {
+    using source = std::remove_cvref_t<Source>;
+    if constexpr (enable_parallel<T> || enable_parallel<source> ||
+                  (built_in_scalar<T> && built_in_scalar<source>) ||
+                  (std::same_as<T, source> && byte_copyable<T>)) {
+      return true;
+    } else if constexpr (tuples_alike<T, source>) {
+      return memberwise<detail::assigns_in_parallel, T, source>;
+    } else {
+      return false;
+    }
+  }();
+};
+
+THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
+THRUST_LIKE_CALLS_EITHER_SIDE
+template <class Target, class Source>
+THRUST_LIKE_INLINE void assign_one(Target&& target, Source&& source) {
+  std::forward<Target>(target) = std::forward<Source>(source);  // NOLINT(bugprone-*): the caller's
+}
+THRUST_LIKE_END_CALLERS_CONVERSIONS
+
+/// nvcc refuses any type whose members only run on the host. This catches the usual ones on the CPU
+/// system too, and with a clearer message.
+template <class T>
+constexpr void require_device_element() {
+  static_assert(
+      !std::is_polymorphic_v<T> && !requires { typename T::allocator_type; },
+      "a type that owns host memory or has virtual functions cannot be on the device");
+}
 
 }  // namespace detail
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -1,4 +1,4 @@
-// What an iterator is: its system, whether it is contiguous, and the address behind it.
+// What an iterator is: its system, how it moves, and the address behind it.
 #pragma once
 
 #include <thrust_like/detail/config.h>
@@ -6,6 +6,7 @@
 #include <thrust_like/traits/system_tags.h>
 
 #include <concepts>
+#include <cstddef>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -19,7 +20,7 @@ struct iterator_system {
 };
 
 template <class Iterator>
-  requires requires { typename Iterator::system_tag; }
+  requires(!std::same_as<typename Iterator::system_tag, detail::untagged>)
 struct iterator_system<Iterator> {
   using type = typename Iterator::system_tag;
 };
@@ -50,6 +51,58 @@ concept contiguous = enable_contiguous<Iterator>;
 
 template <class Iterator>
 concept on_device = device_tag<iterator_system_t<Iterator>>;
+
+template <class Iterator>
+concept bare = std::is_pointer_v<Iterator> || std::same_as<typename Iterator::system_tag, untagged>;
+
+/// As `iterator_system_t`, but it tells bare pointers from the host.
+template <class Iterator>
+using home_t = std::conditional_t<bare<Iterator>, untagged, iterator_system_t<Iterator>>;
+
+/// By the C++20 concept or by the category that older iterators declare.
+template <class Iterator, class Category>
+concept declares =
+    std::derived_from<typename std::iterator_traits<Iterator>::iterator_category, Category>;
+
+template <class Iterator>
+concept multi_pass =
+    std::forward_iterator<Iterator> || declares<Iterator, std::forward_iterator_tag>;
+
+template <class Iterator>
+concept two_way =
+    std::bidirectional_iterator<Iterator> || declares<Iterator, std::bidirectional_iterator_tag>;
+
+template <class Iterator>
+concept random_access =
+    std::random_access_iterator<Iterator> || declares<Iterator, std::random_access_iterator_tag>;
+
+template <class Iterator>
+struct output_value {
+  using type = void;
+};
+
+template <class Iterator>
+  requires requires { typename std::iter_value_t<Iterator>; }
+struct output_value<Iterator> {
+  using type = std::iter_value_t<Iterator>;
+};
+
+/// The type of the elements that an output holds, or `void` for one that only takes them.
+template <class Iterator>
+using output_value_t = typename output_value<Iterator>::type;
+
+/// What a functor or a constructor is given. For device memory it is the value, never a proxy.
+template <class Iterator>
+using argument_t = std::conditional_t<on_device<Iterator>, const std::iter_value_t<Iterator>&,
+                                      std::iter_reference_t<Iterator>>;
+
+/// `position` moved on by `count`.
+THRUST_LIKE_CALLS_EITHER_SIDE
+template <class Iterator>
+THRUST_LIKE_INLINE Iterator advanced(Iterator position, std::size_t count) {
+  position += static_cast<std::iter_difference_t<Iterator>>(count);
+  return position;
+}
 
 /// The address that `position` refers to. It dereferences nothing, so it suits an end too.
 THRUST_LIKE_CALLS_EITHER_SIDE

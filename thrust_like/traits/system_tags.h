@@ -19,6 +19,13 @@ concept device_tag = std::derived_from<Tag, device_tag_base>;
 /// Marks memory that host code dereferences.
 struct host_system_tag {};
 
+namespace detail {
+
+/// Marks bare pointers and adaptors over them, which count as device under a device policy.
+struct untagged : host_system_tag {};
+
+}  // namespace detail
+
 /// Marks an iterator that touches no memory, and so works in every system.
 struct any_system_tag {};
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <thrust_like/traits/iterator.h>
-#include <thrust_like/transfer/overlapping.h>
+#include <thrust_like/transfer/device_bytes.h>
+#include <thrust_like/transfer/on_host.h>
 #include <thrust_like/transfer/pageable.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -21,32 +21,32 @@ pointer_facts facts_about(const void* address) {
   }
 }
 
-template <device_tag System, class ToTag, class FromTag>
+template <device_runtime Runtime, class ToTag, class FromTag>
 void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
-  using runtime = runtime_t<System>;
   while (bytes > 0) {
-    const pointer_facts target = detail::facts_about<ToTag, runtime>(to);
-    const pointer_facts source = detail::facts_about<FromTag, runtime>(from);
+    const pointer_facts target = detail::facts_about<ToTag, Runtime>(to);
+    const pointer_facts source = detail::facts_about<FromTag, Runtime>(from);
 
     if (target.on_host() && source.on_host()) {
-      if (order.orders_host_work) stream_call<runtime>(order.blocking()).wait();
-      std::memmove(to, from, bytes);
-      return;
+      detail::begin_host_work<Runtime>(order);
+      return move_on_host(to, from, bytes);
     }
     if (bytes_apart(to, from) < bytes) {
-      return detail::move_overlapping<System>(order, to, from, bytes);
+      return detail::move_overlapping<Runtime>(order, to, from, bytes);
     }
     if (source.kind == memory_kind::pageable) {
-      return detail::copy_pageable<direction::to_device, runtime>(order, to, from, bytes);
+      return detail::upload_pageable<Runtime>(order, to, from, bytes);
     }
     if (target.kind == memory_kind::pageable) {
-      return detail::copy_pageable<direction::to_host, runtime>(order, to, from, bytes);
+      return detail::download_pageable<Runtime>(order, to, from, bytes);
+    }
+    if (!target.on_host() && !source.on_host()) {
+      return detail::copy_device_bytes<Runtime>(order, to, from, bytes);
     }
 
     // One memcpy, unless the host range runs past the end of what is pinned.
-    const pointer_facts& host = source.on_host() ? source : target;
-    const std::size_t direct = host.on_host() ? std::min(bytes, host.extent) : bytes;
-    stream_call<runtime>(order).copy(to, from, direct);
+    const std::size_t direct = std::min(bytes, source.on_host() ? source.extent : target.extent);
+    stream_call<Runtime>(order).copy(to, from, direct);
     to += direct;
     from += direct;
     bytes -= direct;

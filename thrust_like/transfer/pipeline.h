@@ -15,6 +15,7 @@
 #include <bit>
 #include <concepts>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -37,6 +38,12 @@ struct staged_range {
   std::byte* staged;
 };
 
+struct transfer_shape {
+  std::size_t count;          // of elements; with `run_on::caller`, the most that there may be
+  std::size_t element_bytes;  // while staged
+  run_on threads;             // of the host stage
+};
+
 template <class Stage>
 concept pipeline_stage = std::invocable<Stage&, staged_range>;
 
@@ -54,6 +61,10 @@ class ring_layout {
     slab_pieces_ = ring.slab_bytes() / piece_bytes_;
   }
 
+  /// For a source that turned out shorter.
+  void end_at(std::size_t count) { count_ = count; }
+
+  std::size_t count() const { return count_; }
   std::size_t pieces() const { return divide_up(count_, piece_elements_); }
   std::size_t ring_pieces() const { return slab_pieces_ * ring_.slab_count(); }
   std::size_t pieces_in(std::size_t bytes) const { return divide_up(bytes, piece_bytes_); }
@@ -149,25 +160,33 @@ std::size_t next_chunk(const ring_layout<Runtime>& layout, const chunks_in_fligh
   return ready >= least && flight.size() < 2 ? ready : 0;
 }
 
-/// Moves `count` elements, of `element_bytes` each while staged, and returns when all have
-/// arrived. `host` must not throw. If `device` or the system does, both stages have stopped by
-/// the time that the exception leaves.
+/// Returns how many elements it moved, once all have arrived. A `host` stage that runs on the
+/// caller may return how many elements it found, and fewer than it was asked for end the transfer.
+/// If a stage or the system throws, both stages have stopped by the time the exception leaves.
 template <direction Direction, device_runtime Runtime, pipeline_stage Host, pipeline_stage Device>
-void run_pipeline(const stream_call<Runtime>& call, const staging_ring<Runtime>& ring,
-                  std::size_t count, std::size_t element_bytes, Host host, Device device) {
-  const ring_layout<Runtime> layout(ring, count, element_bytes);
-  const std::size_t pieces = layout.pieces();
+std::size_t run_pipeline(const stream_call<Runtime>& call, const staging_ring<Runtime>& ring,
+                         transfer_shape shape, Host host, Device device) {
+  ring_layout<Runtime> layout(ring, shape.count, shape.element_bytes);
   const std::size_t host_lead = Direction == direction::to_device ? layout.ring_pieces() : 0;
   const std::size_t device_lead = layout.ring_pieces() - host_lead;
 
-  auto work = [&](std::size_t piece) noexcept { host(layout.range(piece)); };
+  auto work = [&](std::size_t piece) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Host&, staged_range>>) {
+      host(layout.range(piece));
+    } else if (piece < layout.pieces()) {
+      const staged_range asked = layout.range(piece);
+      const std::size_t found = host(asked);
+      if (found < asked.count) layout.end_at(asked.first + found);
+    }
+  };
   chunks_in_flight<Runtime> flight(call.stream());
-  shared_job job(work);
+  shared_job job(work, shape.threads);
 
   poller idle;
   std::size_t hosted = 0;
   bool deserted = false;  // whether nothing has moved for so long that workers cannot be relied on
-  while (hosted < pieces || flight.arrived() < pieces) {
+  while (std::min(hosted, flight.arrived()) < layout.pieces()) {
+    const std::size_t pieces = layout.pieces();
     bool moved = flight.pop_if_arrived();
     job.open(std::min(pieces, flight.arrived() + host_lead));
     const std::size_t hosted_before = std::exchange(hosted, job.finished());
@@ -190,6 +209,7 @@ void run_pipeline(const stream_call<Runtime>& call, const staging_ring<Runtime>&
       flight.size() > 0 ? flight.wait_for_oldest() : idle.pause_or_nap();
     }
   }
+  return layout.count();
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

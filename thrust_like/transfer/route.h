@@ -1,26 +1,33 @@
-// The compile-time half of choosing a route: what kind of copy two iterators call for.
+// The choice of route for a copy, from its iterators' types and its policy.
 #pragma once
 
 #include <thrust_like/transfer/copy_bytes.h>
+#include <thrust_like/transfer/on_device.h>
+#include <thrust_like/transfer/on_host.h>
+#include <thrust_like/transfer/sides.h>
+#include <thrust_like/transfer/staged.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
-namespace THRUST_LIKE_NAMESPACE::detail {
+namespace THRUST_LIKE_NAMESPACE {
 
-/// The device system that a call on these iterators uses: the first that one is tagged with.
-template <class... Iterators>
-struct device_system_of {
-  using type = device_system_tag;
+enum class route {
+  same_system,  ///< Nothing crosses the link.
+  trivial,      ///< Bytes cross as they are.
+  staged,       ///< Elements are converted, gathered or assigned on the way.
 };
 
-template <class First, class... Rest>
-struct device_system_of<First, Rest...>
-    : std::conditional_t<on_device<First>, iterator_system<First>, device_system_of<Rest...>> {};
+/// The route that a copy without a policy takes.
+template <class Input, class Output>
+inline constexpr route route_v = detail::used_on_device<Input, Output, detail::no_policy> ==
+                                         detail::used_on_device<Output, Input, detail::no_policy>
+                                     ? route::same_system
+                                 : detail::copies_as_bytes<Input, Output> ? route::trivial
+                                                                          : route::staged;
 
-template <class... Iterators>
-using device_system_t = typename device_system_of<Iterators...>::type;
+namespace detail {
 
 template <contiguous Iterator>
 auto* bytes_at(const Iterator& position) {
@@ -28,30 +35,53 @@ auto* bytes_at(const Iterator& position) {
   return reinterpret_cast<byte*>(detail::raw_address(position));
 }
 
-/// Whether a copy has to treat `Iterator` as pointing into the device.
-template <class Iterator, class Policy>
-concept counts_as_device =
-    on_device<Iterator> || (std::is_pointer_v<Iterator> && device_tag<typename Policy::system_tag>);
-
-template <class Policy, class Input, class Output>
-void require_host_ranges() {
-  static_assert(
-      !counts_as_device<Input, Policy> && !counts_as_device<Output, Policy>,
-      "a copy to, from or on the device needs contiguous ranges of one byte-copyable type");
-}
-
-template <class Policy, class Input, class Output>
+template <policy Policy, class Input, class Output>
 Output route_copy_n(stream_order order, Input first, std::size_t count, Output out) {
-  using system = device_system_t<Input, Output>;
+  using runtime = runtime_for<Input, Output>;
+  constexpr bool from_device = used_on_device<Input, Output, Policy>;
+  constexpr bool to_device = used_on_device<Output, Input, Policy>;
+  if (count == 0) return out;
+  const std::size_t bytes = detail::checked_bytes<std::iter_value_t<Input>>("copy", count);
+
   if constexpr (copies_as_bytes<Input, Output>) {
-    detail::copy_bytes<system, iterator_system_t<Output>, iterator_system_t<Input>>(
-        order, detail::bytes_at(out), detail::bytes_at(first),
-        detail::checked_bytes<element_t<Output>>("copy", count));
-    return out + static_cast<std::iter_difference_t<Output>>(count);
+    detail::copy_bytes<runtime, iterator_system_t<Output>, iterator_system_t<Input>>(
+        order, detail::bytes_at(out), detail::bytes_at(first), bytes);
+    return detail::advanced(out, count);
   } else {
-    detail::require_host_ranges<Policy, Input, Output>();
-    return std::copy_n(first, count, out);
+    if constexpr (!from_device) detail::require_reach<side::host, runtime>(first, count);
+    if constexpr (!to_device) detail::require_reach<side::host, runtime>(out, count);
+
+    if constexpr (from_device && to_device) {
+      return detail::copy_on_device<runtime>(order, first, count, out);
+    } else if constexpr (to_device) {
+      return detail::upload<runtime>(order, std::move(first), count, out);
+    } else if constexpr (from_device) {
+      return detail::download<runtime>(order, first, count, std::move(out));
+    } else {
+      detail::begin_host_work<runtime>(order);
+      return detail::copy_on_host(std::move(first), count, std::move(out));
+    }
   }
 }
 
-}  // namespace THRUST_LIKE_NAMESPACE::detail
+/// For a range whose length is not known, which only the host can walk.
+template <policy Policy, class Input, class Sentinel, class Output>
+Output route_copy_until(stream_order order, Input first, Sentinel last, Output out) {
+  using runtime = runtime_for<Input, Output>;
+  static_assert(side_of<Input, Policy> != side::device,
+                "a range on the device needs ends that can be subtracted");
+  if (!(first != last)) return out;
+  detail::require_reach<side::host, runtime>(first, 1);
+
+  if constexpr (side_of<Output, Policy> == side::device) {
+    return detail::upload_until<runtime>(order, std::move(first), std::move(last), std::move(out));
+  } else {
+    detail::require_reach<side::host, runtime>(out, 1);
+    detail::begin_host_work<runtime>(order);
+    serial_reader(std::move(first), std::move(last)).read(out, SIZE_MAX);
+    return out;
+  }
+}
+
+}  // namespace detail
+}  // namespace THRUST_LIKE_NAMESPACE

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstddef>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <new>
 
@@ -77,6 +78,7 @@ class staging_pool {
   }
 
   /// The device must be done with the slabs.
+  // NOLINTNEXTLINE(bugprone-exception-escape): `borrow` has read the limit
   void give_back(slabs& ring) noexcept {
     {
       const std::scoped_lock lock(mutex_);
@@ -141,7 +143,7 @@ class staging_pool {
 template <device_runtime Runtime>
 using staging_pools = per_context<staging_pool<Runtime>>;
 
-/// The slabs that one transfer has borrowed, used round and round.
+/// The slabs that one transfer of `bytes` has borrowed, used round and round.
 template <device_runtime Runtime>
 class staging_ring {
  public:
@@ -149,23 +151,39 @@ class staging_ring {
 
   staging_ring(context_id context, std::size_t bytes, std::size_t wanted_slabs)
       : pool_(staging_pools<Runtime>::of(context)),
-        slabs_(pool_.borrow(bytes, std::min(wanted_slabs, max_slabs))) {
-    std::size_t index = 0;
-    for (const auto& slab : slabs_) starts_[index++] = slab.data();
+        borrowed_(pool_.borrow(bytes, std::min(wanted_slabs, max_slabs))) {
+    for (const auto& slab : borrowed_) starts_[slab_count_++] = slab.data();
+    if (slab_count_ > 0) slab_bytes_ = borrowed_.front().size();
   }
   staging_ring(const staging_ring&) = delete;
   staging_ring& operator=(const staging_ring&) = delete;
-  ~staging_ring() { pool_.give_back(slabs_); }
+  ~staging_ring() { pool_.give_back(borrowed_); }
 
-  bool empty() const { return slabs_.empty(); }
-  std::size_t slab_count() const { return slabs_.size(); }
-  std::size_t slab_bytes() const { return slabs_.front().size(); }
-  std::byte* slab(std::size_t turn) const { return starts_[turn % slabs_.size()]; }
+  /// For a transfer with no other way: if no slab holds a `T`, makes do with one of pageable
+  /// memory, which the driver stages again.
+  template <class T>
+  void insist_on_room_for() {
+    constexpr std::size_t makeshift_bytes = 96 * kib;  // below the size that malloc maps anew
+    if (slab_bytes_ >= sizeof(T)) return;
+    slab_bytes_ = std::max(makeshift_bytes, sizeof(T));
+    makeshift_ = std::make_unique_for_overwrite<std::byte[]>(slab_bytes_ + alignof(T));
+    starts_[0] = align_up(makeshift_.get(), alignof(T));
+    slab_count_ = 1;
+  }
+
+  bool empty() const { return slab_count_ == 0; }
+  std::size_t slab_count() const { return slab_count_; }
+  std::size_t slab_bytes() const { return slab_bytes_; }
+  std::size_t bytes() const { return slab_count_ * slab_bytes_; }
+  std::byte* slab(std::size_t turn) const { return starts_[turn % slab_count_]; }
 
  private:
   staging_pool<Runtime>& pool_;
-  typename staging_pool<Runtime>::slabs slabs_;
+  typename staging_pool<Runtime>::slabs borrowed_;
+  std::unique_ptr<std::byte[]> makeshift_;
   std::byte* starts_[max_slabs] = {};
+  std::size_t slab_count_ = 0;
+  std::size_t slab_bytes_ = 0;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -18,6 +18,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -29,10 +30,21 @@ struct posted_job {
   /// The most pieces that are open beyond the finished ones.
   static constexpr std::size_t window = 1024;
 
-  void (*run)(void* work, std::size_t piece) noexcept;
+  void (*call)(void* work, std::size_t piece);
   void* work;
   std::uint64_t first_ticket;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure = nullptr;  // written by whoever set `failed`
   alignas(128) std::array<std::atomic<bool>, window> done{};
+
+  void run(std::size_t piece) noexcept {
+    try {
+      if (!failed.load()) call(work, piece);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+    done[piece % window].store(true, std::memory_order_release);
+  }
 };
 
 struct alignas(128) job_board {
@@ -47,18 +59,13 @@ struct alignas(128) job_board {
     do {
       if (ticket >= open.load(std::memory_order_acquire)) return false;
     } while (!next.compare_exchange_weak(ticket, ticket + 1, std::memory_order_relaxed));
-    posted_job& mine = *job;
-    const std::size_t piece = ticket - mine.first_ticket;
-    mine.run(mine.work, piece);
-    mine.done[piece % posted_job::window].store(true, std::memory_order_release);
+    job->run(ticket - job->first_ticket);
     return true;
   }
 };
 
 class worker_pool {
  public:
-  worker_pool() { keep_module_loaded(); }
-
   /// A board that workers watch, or null if all are taken.
   job_board* take_board() {
     for (std::size_t index = 0; index < boards_.size(); ++index) {
@@ -105,10 +112,15 @@ class worker_pool {
     return false;
   }
 
+  bool has_job() const {
+    return std::any_of(boards_.begin(), boards_.begin() + watched_.load(),
+                       [](const job_board& board) { return board.taken.load(); });
+  }
+
   [[noreturn]] void serve() {
     while (true) {
-      recruit();
-      recruit();
+      // Without the condition, late workers could go on waking early ones after the last job.
+      for (int recruits = 0; recruits < 2 && has_job(); ++recruits) recruit();
       ++on_duty_;
       work_until_idle();
       --on_duty_;
@@ -145,18 +157,18 @@ class worker_pool {
 
 inline worker_pool& workers() { return immortal<worker_pool>(); }
 
-/// A caller's side of one job, whose `work(piece)` runs on any thread, at most once per piece.
-/// Once this is destroyed, no thread runs `work` any more.
+enum class run_on : bool { caller, any_thread };
+
+/// A caller's side of one job, whose `work(piece)` runs at most once per piece: in order if only
+/// the caller runs it. Once this is destroyed, no thread runs `work` any more.
 class shared_job {
  public:
-  template <class Work>
-    requires std::is_nothrow_invocable_v<Work&, std::size_t>
-  explicit shared_job(Work& work)
-      : watched_board_(pool_.take_board()),
+  template <std::invocable<std::size_t> Work>
+  explicit shared_job(Work& work, run_on threads = run_on::any_thread)
+      : watched_board_(threads == run_on::any_thread ? workers().take_board() : nullptr),
         board_(watched_board_ ? *watched_board_ : own_board_),
-        posted_{
-            [](void* erased, std::size_t piece) noexcept { (*static_cast<Work*>(erased))(piece); },
-            &work, board_.next.load()} {
+        posted_{[](void* erased, std::size_t piece) { (*static_cast<Work*>(erased))(piece); },
+                &work, board_.next.load()} {
     board_.job = &posted_;
   }
 
@@ -164,13 +176,14 @@ class shared_job {
   shared_job& operator=(const shared_job&) = delete;
 
   ~shared_job() {
-    const std::size_t started = board_.next.exchange(board_.open.load()) - posted_.first_ticket;
-    for (poller straggler; finished() < started;) straggler.pause_or_nap();
+    stop();
     board_.taken.store(false);
   }
 
   /// Has workers get ready for pieces that will open soon.
-  void summon() { pool_.recruit(); }
+  void summon() {
+    if (watched_board_) workers().recruit();
+  }
 
   /// Lets the first `pieces` be worked on, or as many of them as the window holds.
   void open(std::size_t pieces) {
@@ -184,8 +197,20 @@ class shared_job {
   /// Does one open piece on this thread, if any is waiting.
   bool work_once() { return board_.work_once(); }
 
-  /// How many pieces from the start are all done. Their results are visible to the caller.
+  /// How many pieces from the start are all done. Their results are visible to the caller. If a
+  /// piece threw, this stops the job and throws the same.
   std::size_t finished() {
+    collect();
+    if (!posted_.failed.load()) return finished_;
+    stop();
+    std::rethrow_exception(posted_.failure);
+  }
+
+  /// The workers that can take a piece now.
+  std::size_t helpers() const { return watched_board_ ? workers().on_duty() : 0; }
+
+ private:
+  std::size_t collect() {
     while (finished_ < opened_) {
       std::atomic<bool>& flag = posted_.done[finished_ % posted_job::window];
       if (!flag.load(std::memory_order_acquire)) break;
@@ -195,17 +220,33 @@ class shared_job {
     return finished_;
   }
 
-  /// The workers that can take a piece now.
-  std::size_t helpers() const { return watched_board_ ? pool_.on_duty() : 0; }
+  /// Withdraws the pieces that nobody has started, and waits for the rest.
+  void stop() {
+    const std::size_t started = board_.next.exchange(board_.open.load()) - posted_.first_ticket;
+    opened_ = std::min(opened_, started);
+    for (poller straggler; collect() < opened_;) straggler.pause_or_nap();
+  }
 
- private:
   job_board own_board_;
-  worker_pool& pool_ = workers();
   job_board* watched_board_;
   job_board& board_;
   std::size_t opened_ = 0;
   std::size_t finished_ = 0;
   posted_job posted_;
 };
+
+/// Calls `body(first, count)` for runs of `grain` that together make `total`, on any threads.
+template <std::invocable<std::size_t, std::size_t> Body>
+void parallel_for(std::size_t total, std::size_t grain, Body body) {
+  auto work = [&](std::size_t piece) {
+    body(piece * grain, std::min(grain, total - piece * grain));
+  };
+  const std::size_t pieces = divide_up(total, grain);
+  shared_job job(work);
+  for (poller idle; job.finished() < pieces;) {
+    job.open(pieces);
+    job.work_once() ? idle.reset() : idle.pause_or_nap();
+  }
+}
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

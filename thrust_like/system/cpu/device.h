@@ -1,6 +1,7 @@
 // The CPU system's record of which memory and which streams are its own.
 #pragma once
 
+#include <thrust_like/detail/immortal.h>
 #include <thrust_like/system/cpu/stream.h>
 #include <thrust_like/system/runtime.h>
 
@@ -23,7 +24,13 @@ class cpu_device {
     memory_kind kind = memory_kind::pageable;
   };
 
-  cpu_device() { keep_module_loaded(); }
+  static cpu_device& get() { return immortal<cpu_device>(); }
+
+  // Host copies look their pointers up here, and must still work in a forked child.
+  cpu_device() {
+    const auto unlock = [] { get().mutex_.unlock(); };
+    pthread_atfork([] { get().mutex_.lock(); }, unlock, unlock);
+  }
 
   void add_region(region added) {
     const std::scoped_lock lock(mutex_);

@@ -1,7 +1,6 @@
 // The CPU system: a device made of host memory and threads, for machines with no GPU.
 #pragma once
 
-#include <thrust_like/detail/immortal.h>
 #include <thrust_like/system/cpu/device.h>
 #include <thrust_like/system/error.h>
 
@@ -19,12 +18,25 @@ struct cpu_runtime {
 
   class scope {
    public:
-    explicit scope(cpu_stream* stream) : stream_(stream ? stream : state().default_stream()) {}
+    explicit scope(cpu_stream* stream, const void* /*resident*/ = nullptr)
+        : stream_(stream ? stream : state().default_stream()) {}
     context_id context() const { return cpu_device::context; }
     cpu_stream* stream() const { return stream_; }
 
    private:
     cpu_stream* stream_;
+  };
+
+  class owned_stream {
+   public:
+    owned_stream() = default;
+    owned_stream(const owned_stream&) = delete;
+    owned_stream& operator=(const owned_stream&) = delete;
+    ~owned_stream() { state().remove_stream(stream_); }
+    cpu_stream* get() const { return stream_; }
+
+   private:
+    cpu_stream* stream_ = state().add_stream();
   };
 
   class event {
@@ -45,12 +57,8 @@ struct cpu_runtime {
     const cpu_device::region found = state().region_of(address);
     if (found.base == nullptr) return {};
     const auto offset = static_cast<const std::byte*>(address) - found.base;
-    return {found.kind, found.bytes - static_cast<std::size_t>(offset)};
-  }
-
-  static device_block block_of(const void* address) noexcept {
-    std::byte* base = state().region_of(address).base;
-    return {base, base ? cpu_device::context : no_context};
+    return {found.kind, found.bytes - static_cast<std::size_t>(offset), found.base,
+            cpu_device::context};
   }
 
   static void* try_allocate(std::size_t bytes) {
@@ -75,9 +83,6 @@ struct cpu_runtime {
 
   static void unpin(void* first) noexcept { state().remove_region(first); }
 
-  static cpu_stream* create_stream() { return state().add_stream(); }
-  static void destroy_stream(cpu_stream* stream) noexcept { state().remove_stream(stream); }
-
   static void queue_copy(cpu_stream* stream, void* to, const void* from, std::size_t bytes) {
     queue(stream, [=] { std::memcpy(to, from, bytes); });
   }
@@ -86,11 +91,36 @@ struct cpu_runtime {
     queue(stream, [=] { std::memset(to, static_cast<int>(value), bytes); });
   }
 
+  static void upload_pageable(cpu_stream* stream, void* to, const void* from, std::size_t bytes) {
+    queue_copy(stream, to, from, bytes);
+    synchronize(stream);
+  }
+
+  /// The blocks run one after another, each as a single thread. As on a GPU, none may throw.
+  template <class Kernel>
+  static void launch(cpu_stream* stream, std::size_t blocks, const Kernel& kernel) {
+    queue(stream, [=]() noexcept {
+      kernel_running = true;
+      for (std::size_t block = 0; block < blocks; ++block) kernel(one_thread{}, block);
+      kernel_running = false;
+    });
+  }
+
+  static bool in_kernel() { return kernel_running; }
+
   static void require_waitable(cpu_stream* /*stream*/) {}
   static void synchronize(cpu_stream* stream) { stream->wait_for(stream->end()); }
 
  private:
-  static cpu_device& state() { return immortal<cpu_device>(); }
+  struct one_thread {
+    static unsigned thread_index() { return 0; }
+    static unsigned block_dimension() { return 1; }
+    static void barrier() {}
+  };
+
+  static inline thread_local bool kernel_running = false;
+
+  static cpu_device& state() { return cpu_device::get(); }
 
   template <class Task>
   static void queue(cpu_stream* stream, Task task) {

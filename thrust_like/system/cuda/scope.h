@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/system/cuda/driver.h>
+#include <thrust_like/system/cuda/pointer_attributes.h>
 #include <thrust_like/system/runtime.h>
 
 #include <atomic>
@@ -62,8 +63,9 @@ inline context_id id_of(CUcontext context) {
 
 class cuda_scope {
  public:
-  explicit cuda_scope(CUstream stream)
-      : stream_(stream ? stream : default_cuda_stream()), switched_(context_of(stream_)) {
+  explicit cuda_scope(CUstream stream, const void* resident = nullptr)
+      : stream_(stream ? stream : default_cuda_stream()),
+        switched_(resident ? pointer_attributes(resident).context : context_of(stream_)) {
     if (context_ != no_context) return;
     check(cudaFree(nullptr), "starting CUDA");  // binds the runtime's current device
     context_ = id_of(nullptr);

@@ -84,4 +84,21 @@ inline void demote(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 
 #endif
 
+/// Fills `count` elements at `to` with non-temporal stores. `produce(buffer, first, n)` writes
+/// those from `first` on into a buffer small enough to stay in the nearest cache.
+template <class T, class Produce>
+void produce_uncached(T* to, std::size_t count, Produce produce) {
+  constexpr std::size_t batch = 16 * kib / sizeof(T);
+  if constexpr (batch == 0) {
+    produce(to, 0, count);
+  } else {
+    alignas(T) alignas(cache_line_bytes) std::byte buffer[batch * sizeof(T)];
+    for (std::size_t first = 0; first < count; first += batch) {
+      const std::size_t run = std::min(batch, count - first);
+      produce(reinterpret_cast<T*>(buffer), first, run);
+      uncached_copy(reinterpret_cast<std::byte*>(to + first), buffer, run * sizeof(T));
+    }
+  }
+}
+
 }  // namespace THRUST_LIKE_NAMESPACE::detail

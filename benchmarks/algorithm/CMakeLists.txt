@@ -1,0 +1,2 @@
+thrust_like_add_benchmark(routes routes.cu)
+thrust_like_add_benchmark(on_device on_device.cu)

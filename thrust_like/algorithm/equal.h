@@ -1,0 +1,124 @@
+// The `equal` verb: a copy into a sink that compares.
+#pragma once
+
+#include <thrust_like/algorithm/copy.h>
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <utility>
+
+THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
+
+namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail {
+
+/// Stands for `==` when there is no predicate.
+struct by_operator {};
+
+template <class Left, class Predicate>
+struct compare_on_device {
+  mutable Predicate predicate;
+  bool* differs;
+
+  template <class Position, class Value>
+  THRUST_LIKE_DEVICE void operator()(const Position& position, Value&& value) const {
+    const Left& left = detail::unproxied(std::forward<Value>(value));
+    auto&& element = *position;
+    const std::iter_value_t<Position>& right = detail::unproxied(element);
+    if constexpr (std::same_as<Predicate, by_operator>) {
+      if (!(left == right)) *differs = true;
+    } else {
+      if (!predicate(left, right)) *differs = true;
+    }
+  }
+};
+
+/// Copies the first range into `out` until `differs()`, which is asked after rounds that grow.
+template <policy Policy, class Input, class Output, class Differs>
+bool none_differ(const Policy& policy, Input first, Input last, Output out, Differs differs) {
+  if constexpr (random_access<Input>) {
+    std::size_t left = detail::length_of("equal", first, last);
+    for (std::size_t round = 4 * mib; left > 0; round *= 16) {
+      const std::size_t count = std::min(round, left);
+      out = verbs::copy_n(policy, first, count, std::move(out));
+      if (differs()) return false;
+      first = detail::advanced(first, count);
+      left -= count;
+    }
+    return true;
+  } else {
+    verbs::copy(policy, std::move(first), std::move(last), std::move(out));
+    return !differs();
+  }
+}
+
+}  // namespace detail
+
+namespace detail::verbs {
+
+template <policy Policy, class First, class Second, class Predicate = by_operator>
+bool equal(const Policy& policy, First first, First last, Second second, Predicate predicate = {}) {
+  using runtime = runtime_for<First, Second>;
+  using left_value = std::iter_value_t<First>;
+  const auto matches = [&](auto&& left, auto&& right) -> bool {
+    if constexpr (std::same_as<Predicate, by_operator>) {
+      return left == right;
+    } else {
+      return predicate(left, right);
+    }
+  };
+  if (!(first != last)) return true;
+
+  if constexpr (used_on_device<Second, First, Policy>) {
+    pointer_facts resident;
+    if constexpr (touches_memory<Second>) {
+      resident = detail::require_reach<side::device, runtime>(second, 1);
+    } else {
+      resident = detail::require_reach<side::device, runtime>(first, 1);
+    }
+    const stream_call<runtime> call(
+        detail::order_beside<runtime>(detail::order_of(policy).blocking(), resident));
+    temporary_array<bool, runtime> flag(call, 1);
+    call.queue_set(flag.data(), {}, sizeof(bool));
+    const compare_on_device<left_value, Predicate> compare{predicate, flag.data()};
+    const bool same =
+        detail::none_differ(policy, first, last, detail::make_sink(second, compare), [&] {
+          bool differs = false;
+          call.copy(&differs, flag.data(), sizeof differs);
+          return differs;
+        });
+    flag.mark_idle();
+    return same;
+  } else if constexpr (used_on_device<First, Second, Policy>) {
+    constexpr bool parallel =
+        std::same_as<Predicate, by_operator>
+            ? assigns_in_parallel<left_value, std::iter_value_t<Second>>::value &&
+                  built_in_scalar<left_value>
+            : enable_parallel<Predicate>;
+    std::atomic<bool> differs = false;
+    const auto compare = [&](const Second& position, const left_value& left) {
+      if (!matches(left, *position)) differs.store(true, std::memory_order_relaxed);
+    };
+    return detail::none_differ(policy, first, last, detail::make_sink<parallel>(second, compare),
+                               [&] { return differs.load(); });
+  } else {
+    detail::require_reach<side::host, runtime>(first, 1);
+    detail::require_reach<side::host, runtime>(second, 1);
+    detail::begin_host_work<runtime>(detail::order_of(policy));
+    return std::equal(first, last, second, matches);
+  }
+}
+
+}  // namespace detail::verbs
+
+/// `equal([policy,] first, last, second, [predicate])` gives what `std::equal` gives, between any
+/// two systems. Elements are compared where the second range is. It always blocks.
+THRUST_LIKE_DEFINE_VERB(equal);
+
+}  // namespace THRUST_LIKE_NAMESPACE
+
+THRUST_LIKE_END_CALLERS_CONVERSIONS

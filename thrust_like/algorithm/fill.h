@@ -1,0 +1,88 @@
+// The fill verbs.
+#pragma once
+
+#include <thrust_like/algorithm/copy.h>
+#include <thrust_like/iterator/constant_iterator.h>
+#include <thrust_like/iterator/permutation_iterator.h>
+#include <thrust_like/transfer/fill_bytes.h>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail {
+
+/// The element at `address` over and over, with no copy of it made.
+template <class System, class T>
+auto repeated(const T* address) {
+  return permutation_iterator(tagged_ptr<const T, System>(address), constant_iterator<int>(0));
+}
+
+/// A value that a kernel can take as an argument, and that costs nothing to copy.
+template <class T>
+concept small_value = byte_copyable<T> && sizeof(T) <= largest_element_in_registers;
+
+}  // namespace detail
+
+namespace detail::verbs {
+
+template <policy Policy, class Output, class Size, class Value>
+Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
+  using runtime = runtime_for<Output>;
+  using element = output_value_t<Output>;
+  const std::size_t count = detail::count_of(size);
+  const stream_order order = detail::order_of(policy);
+  if (count == 0) return out;
+
+  if constexpr (is_tagged_reference<Value>) {
+    return verbs::fill_n(policy, std::move(out), count,
+                         static_cast<typename Value::value_type>(value));
+  } else if constexpr (contiguous<Output> && overwrites<element, const Value&>) {
+    detail::checked_bytes<element>("fill", count);
+    detail::fill_bytes<runtime, on_device<Output>>(order, detail::raw_address(out), count, value);
+    return detail::advanced(out, count);
+  } else if constexpr (side_of<Output, Policy> != side::device) {
+    if constexpr (small_value<Value>) {
+      return verbs::copy_n(policy, constant_iterator<Value>(value), count, std::move(out));
+    } else {
+      return verbs::copy_n(policy, detail::repeated<host_system_tag>(std::addressof(value)), count,
+                           std::move(out));
+    }
+  } else if constexpr (overwrites<element, const Value&> && !std::is_same_v<element, Value>) {
+    alignas(element) std::byte room[sizeof(element)]{};  // conversions run on the host
+    element& converted = *std::launder(reinterpret_cast<element*>(room));
+    detail::assign_one(converted, value);
+    return verbs::fill_n(policy, std::move(out), count, converted);
+  } else if constexpr (small_value<Value>) {
+    return verbs::copy_n(policy, constant_iterator<Value>(value), count, std::move(out));
+  } else {
+    const stream_order beside = detail::order_beside<runtime>(
+        order.blocking(), detail::require_reach<side::device, runtime>(out, count));
+    detail::with_device_snapshot<runtime>(beside, value, [&](const Value* snapshot) {
+      const stream_call<runtime> call(beside);
+      using system = typename device_system_of<Output>::type;
+      detail::launch_copy(call, detail::repeated<system>(snapshot), count, out);
+      call.wait();
+    });
+    return detail::advanced(out, count);
+  }
+}
+
+template <policy Policy, class Output, class Value>
+void fill(const Policy& policy, Output first, Output last, const Value& value) {
+  verbs::fill_n(policy, first, detail::length_of("fill", first, last), value);
+}
+
+}  // namespace detail::verbs
+
+/// `fill([policy,] first, last, value)` assigns `value` to each element. It waits and throws as
+/// `copy` does.
+THRUST_LIKE_DEFINE_VERB(fill);
+
+/// `fill_n([policy,] first, count, value)` is `fill` for `count` elements, and returns their end.
+THRUST_LIKE_DEFINE_VERB(fill_n);
+
+}  // namespace THRUST_LIKE_NAMESPACE

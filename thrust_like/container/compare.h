@@ -1,0 +1,77 @@
+// Comparisons between vectors of any systems, `std::vector` included.
+#pragma once
+
+#include <thrust_like/algorithm/equal.h>
+#include <thrust_like/container/vector.h>
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <vector>
+
+THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+template <class Vector>
+inline constexpr bool is_any_vector = false;
+
+template <class T, class System, class Allocator>
+inline constexpr bool is_any_vector<vector<T, System, Allocator>> = true;
+
+template <class T, class Allocator>
+inline constexpr bool is_any_vector<std::vector<T, Allocator>> = true;
+
+template <class T, class System, class Allocator, class Other>
+  requires is_any_vector<Other>
+bool operator==(const vector<T, System, Allocator>& left, const Other& right) {
+  if (left.size() != right.size()) return false;
+  return detail::as_call("vector", [&] {
+    // The host makes the comparison if it has a part in it, which needs no kernel.
+    if constexpr (device_tag<System> || !on_device<typename Other::const_iterator>) {
+      return verbs::equal(no_policy{}, left.begin(), left.end(), right.begin());
+    } else {
+      return verbs::equal(no_policy{}, right.begin(), right.end(), left.begin());
+    }
+  });
+}
+
+/// Calls `use(first)` with `count` elements of `source` from `index` on, on the host.
+template <class Vector, class Use>
+auto with_host_part(const Vector& source, std::size_t index, std::size_t count, Use use) {
+  const auto first = detail::advanced(source.begin(), index);
+  if constexpr (on_device<typename Vector::const_iterator>) {
+    using value = typename Vector::value_type;
+    const vector<value, host_system_tag, std::allocator<value>> part(first, first + count);
+    return use(part.begin());
+  } else {
+    return use(first);
+  }
+}
+
+/// Lexicographic, by `<`. Device elements come to the host a part at a time.
+template <class T, class System, class Allocator, class Other>
+  requires is_any_vector<Other>
+std::weak_ordering operator<=>(const vector<T, System, Allocator>& left, const Other& right) {
+  const auto compare = [](const auto& one, const auto& other) {
+    return one < other   ? std::weak_ordering::less
+           : other < one ? std::weak_ordering::greater
+                         : std::weak_ordering::equivalent;
+  };
+  const std::size_t common = std::min(left.size(), right.size());
+  for (std::size_t index = 0; index < common; index += elements_in<T>(mib)) {
+    const std::size_t count = std::min(elements_in<T>(mib), common - index);
+    const std::weak_ordering order = detail::with_host_part(left, index, count, [&](auto one) {
+      return detail::with_host_part(right, index, count, [&](auto other) {
+        return std::lexicographical_compare_three_way(one, detail::advanced(one, count), other,
+                                                      detail::advanced(other, count), compare);
+      });
+    });
+    if (order != 0) return order;
+  }
+  return left.size() <=> right.size();
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
+
+THRUST_LIKE_END_CALLERS_CONVERSIONS

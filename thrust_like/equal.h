@@ -1,0 +1,4 @@
+// `equal`.
+#pragma once
+
+#include <thrust_like/algorithm/equal.h>

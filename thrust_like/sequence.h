@@ -1,0 +1,4 @@
+// `sequence`.
+#pragma once
+
+#include <thrust_like/algorithm/sequence.h>

@@ -1,0 +1,28 @@
+// What the driver knows of an address.
+#pragma once
+
+#include <thrust_like/system/cuda/driver.h>
+
+#include <cstddef>
+#include <iterator>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// All zero for memory that CUDA does not know, and before CUDA starts or after it stops.
+struct pointer_attributes {
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUdeviceptr base = 0;
+  std::size_t size = 0;
+  CUcontext context = nullptr;
+
+  explicit pointer_attributes(const void* address) {
+    CUpointer_attribute keys[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                  CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_CONTEXT};
+    void* values[] = {&type, &managed, &base, &size, static_cast<void*>(&context)};
+    driver().pointer_attributes(std::size(keys), keys, values, driver_address(address));
+  }
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

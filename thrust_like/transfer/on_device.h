@@ -1,0 +1,90 @@
+// Element-wise copies within the device system, for any overlap and between two devices.
+#pragma once
+
+#include <thrust_like/transfer/device_bytes.h>
+#include <thrust_like/transfer/on_host.h>
+#include <thrust_like/transfer/sides.h>
+#include <thrust_like/transfer/wire.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <type_traits>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// Reads a step's worth of the input into a temporary array on its device, and then assigns that
+/// to the output on the output's device. Blocks.
+template <device_runtime Runtime, class Input, class Output>
+void copy_through_temporary(stream_order reading, const Input& first, std::size_t count,
+                            stream_order writing, const Output& out) {
+  using value = std::iter_value_t<Input>;
+  // A snapshot would not survive the assignment that overwrites its original's resources.
+  constexpr bool constructs = !std::is_trivially_destructible_v<value>;
+  const std::size_t step = std::min(count, elements_in<value>(max_bounce_bytes));
+  const bool backward = detail::shifts_toward_back(first, count, out);
+
+  const stream_call<Runtime> reader(reading.blocking());
+  temporary_array<value, Runtime> held(reader, step);
+  for (std::size_t moved = 0; moved < count; moved += step) {
+    const std::size_t length = std::min(step, count - moved);
+    const std::size_t offset = backward ? count - moved - length : moved;
+    if constexpr (constructs) {
+      detail::launch_copy(reader, detail::advanced(first, offset), length,
+                          detail::make_sink(held.data(), construct_on_device{}));
+    } else {
+      detail::launch_copy(reader, detail::advanced(first, offset), length,
+                          detail::wire_writer<Input>(held.data()));
+    }
+    reader.wait();
+    {
+      const stream_call<Runtime> writer(writing.blocking());
+      const bool crosses = writer.context() != reader.context();
+      temporary_array<value, Runtime> crossed(writer, crosses ? length : 0);
+      if (crosses) writer.queue_copy(crossed.data(), held.data(), length * sizeof(value));
+      const value* source = crosses ? crossed.data() : held.data();
+      detail::launch_copy(writer, source, length, detail::advanced(out, offset));
+      writer.wait();
+      crossed.mark_idle();
+    }
+    if constexpr (constructs) {
+      detail::launch_copy(reader, counting_iterator<std::size_t>(0), length,
+                          detail::make_sink(held.data(), destroy_on_device{}));
+    }
+  }
+  reader.wait();
+  held.mark_idle();
+}
+
+template <device_runtime Runtime, class Input, class Output>
+Output copy_on_device(stream_order order, const Input& first, std::size_t count,
+                      const Output& out) {
+  const pointer_facts source = detail::require_reach<side::device, Runtime>(first, count);
+  const pointer_facts target = detail::require_reach<side::device, Runtime>(out, count);
+
+  if constexpr (touches_memory<Input> && touches_memory<Output>) {
+    const auto together = [](const void* one, const void* other) {
+      return Runtime::locate(one).base == Runtime::locate(other).base;
+    };
+    const bool two_devices = source.context != no_context && target.context != no_context &&
+                             source.context != target.context;
+    if (two_devices || detail::may_interfere(first, count, out, together)) {
+      // Both are pinned to their devices, since the second call begins inside the first.
+      const auto pinned_to = [&](const pointer_facts& facts) {
+        const stream_order beside = detail::order_beside<Runtime>(order, facts);
+        return two_devices && beside.stream == nullptr ? stream_order{.resident = facts.base}
+                                                       : beside;
+      };
+      detail::copy_through_temporary<Runtime>(pinned_to(source), first, count,
+                                              pinned_to(two_devices ? target : source), out);
+      return detail::advanced(out, count);
+    }
+  }
+  const stream_call<Runtime> call(
+      detail::order_beside<Runtime>(order, target.context != no_context ? target : source));
+  detail::launch_copy(call, first, count, out);
+  call.wait();
+  return detail::advanced(out, count);
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,0 +1,163 @@
+// Copies and fills within the host, shared among the workers when they are large.
+#pragma once
+
+#include <thrust_like/system/host/cache_control.h>
+#include <thrust_like/system/host/pages.h>
+#include <thrust_like/traits/access.h>
+#include <thrust_like/transfer/workers.h>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <iterator>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+// Less than this is likely to be in the caller's own cache, where it is fastest left to the caller.
+inline constexpr std::size_t min_shared_host_bytes = 2 * mib;
+inline constexpr std::size_t host_grain_bytes = 128 * kib;
+// More than this would push itself out of the caches, so it may as well bypass them.
+inline constexpr std::size_t min_uncached_host_bytes = 32 * mib;
+
+inline bool worth_sharing(std::size_t bytes) {
+  return bytes >= min_shared_host_bytes && transfer_limits::workers() > 0;
+}
+
+/// Comes before a worker writes elements `first` to `first + run` of the `count` from `out` on.
+template <class Output>
+void prepare_to_write(const Output& out, std::size_t count, std::size_t first, std::size_t run) {
+  if constexpr (contiguous<Output>) {
+    constexpr std::size_t size = sizeof(element_t<Output>);
+    fault_in_ahead(const_cast<std::remove_cv_t<element_t<Output>>*>(detail::raw_address(out)),
+                   count * size, first * size, run * size);
+  }
+}
+
+/// `memmove`.
+inline void move_on_host(std::byte* to, const std::byte* from, std::size_t bytes) {
+  if (bytes_apart(to, from) < bytes || !worth_sharing(bytes)) {
+    std::memmove(to, from, bytes);
+    return;
+  }
+  detail::parallel_for(bytes, host_grain_bytes, [=](std::size_t first, std::size_t count) {
+    fault_in_ahead(to, bytes, first, count);
+    if (bytes >= min_uncached_host_bytes) return uncached_copy(to + first, from + first, count);
+    std::memcpy(to + first, from + first, count);
+  });
+}
+
+/// `T` is byte-copyable.
+template <class T>
+void fill_on_host(T* to, std::size_t count, const T& value) {
+  const T steady = value;  // which may be one of the elements
+  if (!worth_sharing(count * sizeof(T))) return std::fill(to, to + count, steady);
+  detail::parallel_for(count, elements_in<T>(host_grain_bytes),
+                       [&](std::size_t first, std::size_t run) {
+                         detail::prepare_to_write(to, count, first, run);
+                         std::fill_n(to + first, run, steady);
+                       });
+}
+
+/// Assigns `count` elements in order, and returns the end of the output.
+template <random_access Input, class Output>
+Output copy_run(Input first, std::size_t count, Output out) {
+  if constexpr (std::same_as<std::iter_value_t<Input>, output_value_t<Output>> &&
+                (deque_iterator<Input> || deque_iterator<Output>)) {
+    // The standard library knows a deque's blocks.
+    return std::copy(first, detail::advanced(first, count), std::move(out));
+  } else {
+    for (; count > 0; --count, ++first, ++out) detail::assign_one(*out, *first);
+    return out;
+  }
+}
+
+/// Reads a range in order, a part at a time. `End` is a sentinel, or the count of what is left.
+template <class Input, class End>
+class serial_reader {
+  static constexpr bool counted = std::same_as<End, std::size_t>;
+
+ public:
+  serial_reader(Input first, End end) : first_(std::move(first)), end_(std::move(end)) {}
+
+  bool done() const {
+    if constexpr (counted) {
+      return end_ == 0;
+    } else {
+      return !(first_ != end_);
+    }
+  }
+
+  const Input& position() const { return first_; }
+
+  /// Assigns up to `most` elements, moves `out` past them, and returns how many there were.
+  template <class Output>
+  std::size_t read(Output& out, std::size_t most) {
+    serial_reader local = std::move(*this);  // in registers, whatever `out` may alias
+    std::size_t found = 0;
+    for (; found < most && !local.done(); ++found, ++out) {
+      detail::assign_one(*out, *local.first_);
+      // As `std::copy_n`, which does not read a stream past the last element.
+      if constexpr (counted) {
+        if (--local.end_ == 0) continue;
+      }
+      ++local.first_;
+    }
+    *this = std::move(local);
+    return found;
+  }
+
+ private:
+  Input first_;
+  End end_;
+};
+
+template <class Input, class Output>
+concept contiguous_of_one_type = contiguous<Input> && contiguous<Output> &&
+                                 std::same_as<const element_t<Input>, const element_t<Output>>;
+
+/// Whether a copy has to go from the back to give `memmove`'s result.
+template <class Input, class Output>
+bool shifts_toward_back(const Input& first, std::size_t count, const Output& out) {
+  if constexpr (contiguous_of_one_type<Input, Output>) {
+    const auto* from = detail::raw_address(first);
+    const auto* to = detail::raw_address(out);
+    return std::less<>()(from, to) && std::less<>()(to, from + count);
+  } else {
+    return false;
+  }
+}
+
+template <class Input, class Output>
+Output copy_on_host(Input first, std::size_t count, Output out) {
+  if constexpr (contiguous_of_one_type<Input, Output>) {
+    if (detail::shifts_toward_back(first, count, out)) {
+      auto* from = detail::raw_address(first);
+      std::copy_backward(from, from + count, detail::raw_address(out) + count);
+      return detail::advanced(out, count);
+    }
+  }
+  if constexpr (copies_in_parallel<Input, Output>) {
+    using value = std::iter_value_t<Input>;
+    const auto anywhere = [](const void*, const void*) { return true; };
+    if (worth_sharing(count * sizeof(value)) &&
+        !detail::may_interfere(first, count, out, anywhere)) {
+      detail::parallel_for(
+          count, elements_in<value>(host_grain_bytes), [&](std::size_t at, std::size_t run) {
+            detail::prepare_to_write(out, count, at, run);
+            detail::copy_run(detail::advanced(first, at), run, detail::advanced(out, at));
+          });
+      return detail::advanced(out, count);
+    }
+  }
+  if constexpr (random_access<Input>) {
+    return detail::copy_run(std::move(first), count, std::move(out));
+  } else {
+    serial_reader(std::move(first), count).read(out, count);
+    return out;
+  }
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
