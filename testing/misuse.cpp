@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace tl = thrust_like;
+namespace tl = thrust_like;  // NOLINT(misc-unused-alias-decls): each case uses it
 
 struct host_only {
   int operator()(int number) const { return -number; }

@@ -88,6 +88,7 @@ TYPED_TEST(AnyVector, MovesAndSwapsWithoutCopying) {
   const auto memory = first.data();
   TypeParam second = std::move(first);
   EXPECT_TRUE(first.empty());  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  first.clear();
   swap(first, second);
   second = std::move(first);
   EXPECT_EQ(second.data(), memory);

@@ -76,7 +76,7 @@ std::vector<T> random_numbers(std::size_t count, std::uint64_t seed) {
   std::vector<T> numbers;
   numbers.reserve(count);
   for (const unsigned char byte : random_bytes(count, seed))
-    numbers.push_back(static_cast<T>(byte / 2));
+    numbers.push_back(static_cast<T>(byte >> 1));
   return numbers;
 }
 

@@ -23,6 +23,7 @@ struct faulty_runtime : runtime {
   }
 
   struct event : runtime::event {
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): dispatch is static
     void record(stream_handle stream) {
       fail_in_turn("record");
       runtime::event::record(stream);

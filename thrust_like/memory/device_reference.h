@@ -163,6 +163,7 @@ class tagged_reference {
     requires requires(std::basic_ostream<Char, Traits>& out, value_type value) { out << value; }
   friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out,
                                                       const tagged_reference& element) {
+    // NOLINTNEXTLINE(bugprone-unintended-char-ostream-output): as the element itself prints
     return out << element.operator value_type();
   }
 

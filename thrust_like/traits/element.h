@@ -113,7 +113,7 @@ THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Target, class Source>
 THRUST_LIKE_INLINE void assign_one(Target&& target, Source&& source) {
-  std::forward<Target>(target) = std::forward<Source>(source);  // NOLINT(bugprone-*): the caller's
+  std::forward<Target>(target) = std::forward<Source>(source);
 }
 THRUST_LIKE_END_CALLERS_CONVERSIONS
 
