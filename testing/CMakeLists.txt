@@ -33,9 +33,12 @@ thrust_like_add_misuse(HOST_ONLY_ELEMENT "a type that owns host memory")
 thrust_like_add_misuse(NO_INIT_OF_A_CLASS "no_init needs elements that are trivial to construct")
 thrust_like_add_misuse(DEVICE_ALLOCATOR_ON_THE_HOST "a host_vector needs an allocator of host memory")
 thrust_like_add_misuse(MIXED_ADAPTOR "an adaptor cannot mix host and device iterators")
+thrust_like_add_misuse(WRITE_TO_A_TEMPORARY "what is written to it would be lost")
 if(CMAKE_CUDA_COMPILER)
   thrust_like_add_misuse(KERNEL_IN_PLAIN_CPP "this call needs a kernel"
     "${CMAKE_CXX_COMPILER}" -fsyntax-only "-I${CUDAToolkit_INCLUDE_DIRS}")
-  thrust_like_add_misuse(HOST_FUNCTOR_ON_THE_DEVICE "calling a __host__ function"
-    "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o misuse.ptx)
+  foreach(case HOST_FUNCTOR_ON_THE_DEVICE HOST_CONVERSION_ON_THE_DEVICE)
+    thrust_like_add_misuse(${case} "calling a __host__ function"
+      "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o ${case}.ptx)
+  endforeach()
 endif()

@@ -6,6 +6,8 @@
 namespace tl = thrust_like;  // NOLINT(misc-unused-alias-decls): each case uses it
 
 struct host_only {
+  host_only() = default;
+  host_only(int /*number*/) {}
   int operator()(int number) const { return -number; }
 };
 
@@ -23,5 +25,10 @@ void misuse() {
 #elif defined(HOST_FUNCTOR_ON_THE_DEVICE)
   const tl::device_ptr<int> numbers;
   tl::copy_n(tl::make_transform_iterator(numbers, host_only{}), 1, numbers);
+#elif defined(HOST_CONVERSION_ON_THE_DEVICE)
+  tl::copy_n(tl::device_ptr<int>(), 1, tl::device_ptr<host_only>());
+#elif defined(WRITE_TO_A_TEMPORARY)
+  const auto same = [](const host_only& element) -> const host_only& { return element; };
+  tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());
 #endif
 }

@@ -4,6 +4,7 @@
 
 #include <list>
 #include <numeric>
+#include <string>
 
 namespace routes {
 
@@ -113,6 +114,58 @@ TEST(DeviceRoutes, NarrowingGivesTheHostsValues) {
   EXPECT_EQ(contents(tl::host_vector<float>(device)), expected);
   EXPECT_EQ(contents(tl::device_vector<float>(device)), expected);
   EXPECT_EQ(contents(tl::device_vector<float>(input)), expected);
+}
+
+TEST(DeviceRoutes, StandardPairsAndTuplesNeedNoHostCode) {
+  const auto check = []<class T>(T one, T other) {
+    tl::device_vector<T> device = {one, one, one};
+    tl::fill_n(device.rbegin(), 1, other);
+    std::vector<T> host(3);
+    tl::copy(device.rbegin(), device.rend(), host.begin());
+    EXPECT_EQ(host, (std::vector{other, one, one}));
+  };
+  check(std::pair(1, 2.0F), std::pair(3, 4.0F));
+  check(std::tuple('a', 2.0), std::tuple('b', 4.0));
+}
+
+TEST(DeviceRoutes, AnUnknownLengthGoesIntoAReversedPointer) {
+  tl::device_vector<int> device(3);
+  const std::list<int> source = {1, 2, 3};
+  tl::copy(tl::device, source.begin(), source.end(),
+           tl::make_reverse_iterator(device.data().get() + 3));
+  EXPECT_EQ(contents(device), (std::vector{3, 2, 1}));
+}
+
+/// Its `value_type` says nothing of what it takes.
+struct summing_output {
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using iterator_category = std::output_iterator_tag;
+  using pointer = void;
+  using reference = void;
+  int* sum;
+
+  summing_output operator*() const { return *this; }
+  summing_output& operator++() { return *this; }
+  summing_output& operator=(int number) {
+    *sum += number;
+    return *this;
+  }
+};
+
+TEST(DeviceRoutes, OnlyRealElementsAreNarrowed) {
+  const tl::device_vector<int> device = {1000, 2000};
+  int sum = 0;
+  tl::copy(device.begin(), device.end(), summing_output{&sum});
+  EXPECT_EQ(sum, 3000);
+}
+
+TEST(DeviceRoutes, HostAdaptorsMayHoldHostOnlyTypes) {
+  std::vector<std::string> words(2);
+  const auto shout = [](const std::string& word) { return word + "!"; };
+  tl::copy_n(tl::make_transform_iterator(tl::make_constant_iterator(std::string("a")), shout), 2,
+             words.begin());
+  EXPECT_EQ(words[1], "a!");
 }
 
 TEST(DeviceRoutes, BytesAtOddOffsets) {

@@ -78,6 +78,9 @@ TEST(WithoutGpuFill, TakesAnyHostRange) {
   std::vector<bool> flags(3);
   tl::fill(flags.begin() + 1, flags.end(), true);
   EXPECT_EQ(flags, (std::vector{false, true, true}));
+  volatile int registers[2] = {};
+  tl::fill_n(registers, 2, 3);
+  EXPECT_EQ(+registers[1], 3);
   EXPECT_EQ(tl::fill_n(tl::device_ptr<int>(), -1, 0), nullptr);
 }
 

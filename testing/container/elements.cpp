@@ -140,6 +140,45 @@ TEST_F(Tracked, UninitializedVerbsConstruct) {
   std::destroy(raw.data(), end);
 }
 
+struct track {
+  int fails_at = -1;
+  tracked operator()(int number) const {
+    if (number == fails_at) throw std::domain_error("source");
+    return {number};
+  }
+};
+
+TEST_F(Tracked, ASourceThatThrowsLeavesNoElementOnTheDevice) {
+  const std::vector<int> numbers(tl::counting_iterator<int>(0),
+                                 tl::counting_iterator<int>(200'000));
+  const auto first = tl::make_transform_iterator(numbers.begin(), track{190'000});
+  EXPECT_THROW(tl::device_vector<tracked>(first, first + numbers.size()), std::domain_error);
+  EXPECT_EQ(values(tl::device_vector<tracked>(first + 5, first + 7)), (std::vector{5, 6}));
+}
+
+TEST_F(Tracked, ZippedElementsComeDownAsTuples) {
+  const tl::device_vector<tracked> device(2, tracked(3));
+  std::vector<tl::tuple<tracked, int>> host(2);
+  tl::copy_n(tl::zip_iterator(device.begin(), tl::counting_iterator<int>(7)), 2, host.begin());
+  EXPECT_EQ(tl::get<0>(host[1]).value * tl::get<1>(host[1]), 24);
+}
+
+#ifdef THRUST_LIKE_CPU_DEVICE
+// Only here can one side read what the other's element owns.
+TEST(OwningElements, OutliveTheAssignmentsThatReadThem) {
+  using owner = std::shared_ptr<int>;
+  const std::vector<int> numbers = {4, 5};
+  const auto first = tl::make_transform_iterator(
+      numbers.begin(), [](int number) { return std::make_shared<int>(number); });
+  const tl::device_vector<owner> device(first, first + 2);
+  const auto doubled = tl::make_transform_iterator(
+      device.begin(), [](const owner& held) { return std::make_shared<int>(2 * *held); });
+  const tl::host_vector<owner> host(doubled, doubled + 2);
+  EXPECT_EQ(*host[1], 10);
+  EXPECT_EQ(host[1].use_count(), 1);
+}
+#endif
+
 struct picky : tracked {
   explicit picky(int initial) : tracked(initial) {
     if (initial < 0) throw std::domain_error("negative");

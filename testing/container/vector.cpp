@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <list>
 #include <map>
 #include <memory_resource>
@@ -239,6 +240,11 @@ TEST(WithoutGpuHostVector, AThrowingCopyLeaksNothingAndKeepsTheContents) {
     EXPECT_EQ(fragile::live, 4);
     EXPECT_EQ(contents(vector), (std::vector<fragile>{1, 2, 3, 4}));
   }
+}
+
+TEST(WithoutGpuHostVector, IsUnorderedWhereItsElementsAre) {
+  const tl::host_vector<double> unordered = {std::nan("")};
+  EXPECT_EQ(unordered <=> std::vector{1.0}, std::partial_ordering::unordered);
 }
 
 TEST(WithoutGpuHostVector, HoldsMoveOnlyElements) {

@@ -2,6 +2,7 @@
 #include <thrust_like/thrust_like.h>
 
 #include <algorithm>
+#include <array>
 #include <forward_list>
 #include <list>
 #include <string>
@@ -64,6 +65,30 @@ TEST(Adaptors, ATransformHoldsAnyLambdaAndMayBeWrittenThrough) {
       tl::make_transform_iterator(pairs, [](auto& both) -> int& { return both.second; });
   tl::sequence(seconds, seconds + 2, 5);
   EXPECT_EQ(pairs[1], std::pair(0, 6));
+}
+
+TEST(Adaptors, NeverReferIntoACopyOfTheirFunctor) {
+  const auto lookup = [table = std::array{5, 6}](const std::size_t& at) -> const int& {
+    return table.at(at);
+  };
+  const std::size_t places[] = {0, 1};
+  const auto last = tl::make_transform_iterator(places + 2, lookup);
+  static_assert(std::is_same_v<decltype(*last), int>);
+  EXPECT_EQ(*tl::make_reverse_iterator(last), 6);
+}
+
+TEST(Adaptors, TakeThrustsOtherSpellings) {
+  static_assert(std::output_iterator<tl::discard_iterator<tl::device_system_tag>, int>);
+  std::pair<int, char> pairs[] = {{1, 'a'}, {2, 'b'}};
+  EXPECT_EQ(tl::make_permutation_iterator(pairs, counting(1))->second, 'b');
+
+  const tl::device_vector<tl::tuple<int, char>> device(1, {3, 'c'});
+  *tl::zip_iterator(&pairs[0].first, &pairs[0].second) = device[0];
+  EXPECT_EQ(pairs[0], std::pair(3, 'c'));
+
+  tl::device_vector<int*> pointers(1, &pairs[0].first);
+  pointers[0] = 0;  // NOLINT(modernize-use-nullptr): the spelling under test
+  EXPECT_EQ(support::contents(pointers)[0], nullptr);
 }
 
 TEST(Adaptors, AZipSortsItsRangesTogether) {

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <iterator>
+#include <type_traits>
 #include <utility>
 
 THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
@@ -21,6 +22,8 @@ struct by_operator {};
 
 template <class Left, class Predicate>
 struct compare_on_device {
+  static_assert(!std::is_pointer_v<Predicate>, "the device cannot call a function's host address");
+
   mutable Predicate predicate;
   bool* differs;
 
@@ -76,9 +79,9 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
   if constexpr (used_on_device<Second, First, Policy>) {
     pointer_facts resident;
     if constexpr (touches_memory<Second>) {
-      resident = detail::require_reach<side::device, runtime>(second, 1);
+      resident = detail::require_reach<side::device, runtime>(second);
     } else {
-      resident = detail::require_reach<side::device, runtime>(first, 1);
+      resident = detail::require_reach<side::device, runtime>(first);
     }
     const stream_call<runtime> call(
         detail::order_beside<runtime>(detail::order_of(policy).blocking(), resident));
@@ -106,8 +109,8 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
     return detail::none_differ(policy, first, last, detail::make_sink<parallel>(second, compare),
                                [&] { return differs.load(); });
   } else {
-    detail::require_reach<side::host, runtime>(first, 1);
-    detail::require_reach<side::host, runtime>(second, 1);
+    detail::require_reach<side::host, runtime>(first);
+    detail::require_reach<side::host, runtime>(second);
     detail::begin_host_work<runtime>(detail::order_of(policy));
     return std::equal(first, last, second, matches);
   }

@@ -40,7 +40,7 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
   if constexpr (is_tagged_reference<Value>) {
     return verbs::fill_n(policy, std::move(out), count,
                          static_cast<typename Value::value_type>(value));
-  } else if constexpr (contiguous<Output> && overwrites<element, const Value&>) {
+  } else if constexpr (overwrites_memory<Output, const Value&>) {
     detail::checked_bytes<element>("fill", count);
     detail::fill_bytes<runtime, on_device<Output>>(order, detail::raw_address(out), count, value);
     return detail::advanced(out, count);
@@ -60,7 +60,7 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
     return verbs::copy_n(policy, constant_iterator<Value>(value), count, std::move(out));
   } else {
     const stream_order beside = detail::order_beside<runtime>(
-        order.blocking(), detail::require_reach<side::device, runtime>(out, count));
+        order.blocking(), detail::require_reach<side::device, runtime>(out));
     detail::with_device_snapshot<runtime>(beside, value, [&](const Value* snapshot) {
       const stream_call<runtime> call(beside);
       using system = typename device_system_of<Output>::type;

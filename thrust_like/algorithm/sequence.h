@@ -35,6 +35,11 @@ class progression : public adaptor<progression<T>, std::ptrdiff_t> {
     }
   }
 
+  THRUST_LIKE_DEVICE static void prove_runs_on_device([[maybe_unused]] const T* term = nullptr) {
+    if constexpr (std::is_class_v<T>)
+      static_cast<void>(T(*term + *term * static_cast<T>(std::ptrdiff_t{})));
+  }
+
  private:
   /// Rounded by itself, as on the host: the device would fuse it with the addition.
   THRUST_LIKE_INLINE static T product(T left, T right) {

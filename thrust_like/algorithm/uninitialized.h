@@ -19,15 +19,26 @@ template <class T, class Source>
 concept constructs_by_assignment = overwrites<T, Source> && std::is_constructible_v<T, Source>;
 
 /// Calls `write(output)` with an output that constructs each element from the `Source` it is
-/// assigned, and returns the end. If that throws on the host, no element is left.
-template <policy Policy, class Source, class Output, class Write>
-Output construct_with(Output out, Write write) {
+/// assigned, and returns the end. If that throws, no element is left.
+template <class Source, policy Policy, class Output, class Write>
+Output construct_with(const Policy& policy, Output out, Write write) {
   using element = std::iter_value_t<Output>;
   if constexpr (constructs_by_assignment<element, Source>) {
     return write(out);
   } else if constexpr (side_of<Output, Policy> == side::device) {
     detail::require_device_element<element>();
-    return write(detail::make_sink(out, construct_on_device{})).base();
+    std::size_t made = 0;
+    try {
+      return write(detail::make_sink(out, construct_on_device{&made})).base();
+    } catch (...) {
+      if (made == 0) throw;
+      using runtime = runtime_for<Output>;
+      const stream_call<runtime> call(detail::order_beside<runtime>(
+          detail::order_of(policy).blocking(), detail::require_reach<side::device, runtime>(out)));
+      detail::launch_destroy(call, out, made);
+      call.wait();
+      throw;
+    }
   } else {
     std::size_t made = 0;
     const auto construct = [&made]<class Value>(const Output& at, Value&& value) {
@@ -49,21 +60,22 @@ namespace detail::verbs {
 
 template <policy Policy, class Input, class Sentinel, class Output>
 Output uninitialized_copy(const Policy& policy, Input first, Sentinel last, Output out) {
-  return detail::construct_with<Policy, argument_t<Input>>(out, [&](auto output) {
+  return detail::construct_with<argument_t<Input>>(policy, out, [&](auto output) {
     return verbs::copy(policy, std::move(first), std::move(last), output);
   });
 }
 
 template <policy Policy, class Input, class Size, class Output>
 Output uninitialized_copy_n(const Policy& policy, Input first, Size count, Output out) {
-  return detail::construct_with<Policy, argument_t<Input>>(
-      out, [&](auto output) { return verbs::copy_n(policy, std::move(first), count, output); });
+  return detail::construct_with<argument_t<Input>>(policy, out, [&](auto output) {
+    return verbs::copy_n(policy, std::move(first), count, output);
+  });
 }
 
 template <policy Policy, class Output, class Size, class Value>
 Output uninitialized_fill_n(const Policy& policy, Output out, Size count, const Value& value) {
-  return detail::construct_with<Policy, const Value&>(
-      out, [&](auto output) { return verbs::fill_n(policy, output, count, value); });
+  return detail::construct_with<const Value&>(
+      policy, out, [&](auto output) { return verbs::fill_n(policy, output, count, value); });
 }
 
 template <policy Policy, class Output, class Value>

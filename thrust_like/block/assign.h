@@ -92,6 +92,8 @@ struct element_mover {
   THRUST_LIKE_INLINE void store(std::size_t i, [[maybe_unused]] held& loaded) {
     if constexpr (loads_ahead) {
       detail::element_at(out, i) = static_cast<source&&>(loaded);
+    } else if constexpr (assigns_as_bytes<element_at_t<Output>, source>) {
+      detail::assign_bytes(detail::element_at(out, i), detail::element_at(first, i));
     } else {
       detail::element_at(out, i) = detail::element_at(first, i);
     }
@@ -110,7 +112,11 @@ THRUST_LIKE_INLINE void fill_elements(thread_place<Index> place, Output out, std
                                       const Value& value) {
   THRUST_LIKE_ROLLED
   for (std::size_t i = place.rank; i < count; i += place.size) {
-    detail::element_at(out, i) = value;
+    if constexpr (assigns_as_bytes<element_at_t<Output>, const Value&>) {
+      detail::assign_bytes(detail::element_at(out, i), value);
+    } else {
+      detail::element_at(out, i) = value;
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <compare>
 #include <cstddef>
+#include <type_traits>
 #include <vector>
 
 THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
@@ -49,19 +50,27 @@ auto with_host_part(const Vector& source, std::size_t index, std::size_t count, 
   }
 }
 
-/// Lexicographic, by `<`. Device elements come to the host a part at a time.
+/// By `<=>` where the elements have it, and else by `<`.
+template <class Left, class Right>
+auto compare_elements(const Left& left, const Right& right) {
+  if constexpr (requires { left <=> right; }) {
+    return left <=> right;
+  } else {
+    if (left < right) return std::weak_ordering::less;
+    return right < left ? std::weak_ordering::greater : std::weak_ordering::equivalent;
+  }
+}
+
+/// Lexicographic. Device elements come to the host a part at a time.
 template <class T, class System, class Allocator, class Other>
   requires is_any_vector<Other>
-std::weak_ordering operator<=>(const vector<T, System, Allocator>& left, const Other& right) {
-  const auto compare = [](const auto& one, const auto& other) {
-    return one < other   ? std::weak_ordering::less
-           : other < one ? std::weak_ordering::greater
-                         : std::weak_ordering::equivalent;
-  };
+auto operator<=>(const vector<T, System, Allocator>& left, const Other& right) {
+  const auto compare = detail::compare_elements<T, typename Other::value_type>;
+  using ordering = std::invoke_result_t<decltype(compare), T, typename Other::value_type>;
   const std::size_t common = std::min(left.size(), right.size());
   for (std::size_t index = 0; index < common; index += elements_in<T>(mib)) {
     const std::size_t count = std::min(elements_in<T>(mib), common - index);
-    const std::weak_ordering order = detail::with_host_part(left, index, count, [&](auto one) {
+    const ordering order = detail::with_host_part(left, index, count, [&](auto one) {
       return detail::with_host_part(right, index, count, [&](auto other) {
         return std::lexicographical_compare_three_way(one, detail::advanced(one, count), other,
                                                       detail::advanced(other, count), compare);
@@ -69,7 +78,7 @@ std::weak_ordering operator<=>(const vector<T, System, Allocator>& left, const O
     });
     if (order != 0) return order;
   }
-  return left.size() <=> right.size();
+  return ordering(left.size() <=> right.size());
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -58,8 +58,7 @@ class elements {
     if constexpr (on_host) {
       traits::construct(allocator_, out.get(), std::forward<Arguments>(arguments)...);
     } else {
-      const T value =
-          std::make_obj_using_allocator<T>(allocator_, std::forward<Arguments>(arguments)...);
+      const T value(std::forward<Arguments>(arguments)...);
       construct_from(out, 1, std::addressof(value));
     }
   }

@@ -229,8 +229,7 @@ class vector {
   template <class... Arguments>
   iterator emplace(const_iterator position, Arguments&&... arguments) {
     // The arguments may refer to an element that is about to move.
-    auto value =
-        std::make_obj_using_allocator<T>(get_allocator(), std::forward<Arguments>(arguments)...);
+    T value(std::forward<Arguments>(arguments)...);
     return insert_with(position, 1, [&](element_ops& ops, iterator out) {
       ops.construct_one(out, std::move(value));
     });

@@ -131,6 +131,13 @@ class adaptor {
   }
 
   THRUST_LIKE_CALLS_EITHER_SIDE
+  template <class Self = Derived>
+    requires std::is_lvalue_reference_v<typename Self::reference>
+  THRUST_LIKE_INLINE auto* operator->() const {
+    return &*self();
+  }
+
+  THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE friend Derived operator+(difference_type offset, const Derived& at)
     requires jumps
   {

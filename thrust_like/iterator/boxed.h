@@ -6,6 +6,7 @@
 
 #include <concepts>
 #include <new>
+#include <type_traits>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -45,12 +46,12 @@ class boxed {
 };
 
 template <std::semiregular T>
+  requires std::is_trivially_copyable_v<T>
 class boxed<T> {
  public:
   boxed() = default;
   THRUST_LIKE_CALLS_EITHER_SIDE
-  THRUST_LIKE_INLINE explicit boxed(const T& initial)
-      : value_(initial) {}  // NOLINT(modernize-pass-by-value)
+  THRUST_LIKE_INLINE explicit boxed(const T& initial) : value_(initial) {}
 
   THRUST_LIKE_INLINE T& get() { return value_; }
 

@@ -18,6 +18,7 @@ class constant_iterator : public detail::adaptor<constant_iterator<T>, std::ptrd
   static constexpr detail::access_facts access{detail::assigns_in_parallel<T, T>::value};
 
   constant_iterator() = default;
+  THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE explicit constant_iterator(const T& value, std::ptrdiff_t index = 0)
       : constant_iterator::adaptor(index), value_(value) {}
 
@@ -33,6 +34,7 @@ class constant_iterator : public detail::adaptor<constant_iterator<T>, std::ptrd
   mutable detail::boxed<T> value_;
 };
 
+THRUST_LIKE_CALLS_EITHER_SIDE
 template <class T>
 THRUST_LIKE_INLINE constant_iterator<T> make_constant_iterator(const T& value,
                                                                std::ptrdiff_t index = 0) {

@@ -53,6 +53,10 @@ class counting_iterator : public detail::adaptor<counting_iterator<T>, detail::c
 
   THRUST_LIKE_INLINE T operator*() const { return this->position_.value(); }
   THRUST_LIKE_INLINE T base() const { return **this; }
+
+  THRUST_LIKE_DEVICE static void prove_runs_on_device([[maybe_unused]] const T* start = nullptr) {
+    if constexpr (std::is_class_v<T>) static_cast<void>(T(*start + std::ptrdiff_t{}));
+  }
 };
 
 template <class T>

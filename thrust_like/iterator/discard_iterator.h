@@ -19,8 +19,8 @@ struct discarded {
 }  // namespace detail
 
 /// Takes any value and keeps none, in any system. The parameter is there for Thrust's spelling.
-template <class = void>
-class discard_iterator : public detail::adaptor<discard_iterator<>, std::ptrdiff_t> {
+template <class Unused = void>
+class discard_iterator : public detail::adaptor<discard_iterator<Unused>, std::ptrdiff_t> {
  public:
   using value_type = detail::discarded;
   using reference = detail::discarded;

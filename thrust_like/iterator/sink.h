@@ -36,9 +36,10 @@ class sink : public adaptor<sink<Base, Operation, Parallel>, Base, Base> {
   THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE reference operator*() const { return {this->position_, operation_}; }
   const Base& base() const { return this->position_; }
+  const Operation& operation() const { return operation_.get(); }
 
  private:
-  boxed<Operation> operation_;
+  mutable boxed<Operation> operation_;
 };
 
 template <bool Parallel = false, class Base, class Operation>

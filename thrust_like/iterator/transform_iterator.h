@@ -13,12 +13,14 @@ namespace THRUST_LIKE_NAMESPACE {
 
 namespace detail {
 
-/// The functor's result, by value if its argument is a temporary that it might refer to.
+/// The functor's result. It is by value if it might refer to a temporary: to an argument that is
+/// one, or to the functor's own state, of which each iterator has a copy.
 template <class Function, class Iterator,
-          class Result = std::invoke_result_t<Function&, argument_t<Iterator>>>
-using transformed_t =
-    std::conditional_t<!on_device<Iterator> && std::is_reference_v<std::iter_reference_t<Iterator>>,
-                       Result, std::remove_cvref_t<Result>>;
+          class Result = decltype(std::declval<Function&>()(std::declval<argument_t<Iterator>>()))>
+using transformed_t = std::conditional_t<
+    !on_device<Iterator> && std::is_reference_v<std::iter_reference_t<Iterator>> &&
+        (std::is_empty_v<Function> || !std::is_const_v<std::remove_reference_t<Result>>),
+    Result, std::remove_cvref_t<Result>>;
 
 }  // namespace detail
 

@@ -67,6 +67,10 @@ class zip_iterator<tuple<Iterators...>>
       : zip_iterator::adaptor({std::move(iterators)}) {}
 
   THRUST_LIKE_CALLS_EITHER_SIDE
+  THRUST_LIKE_INLINE explicit zip_iterator(Iterators... iterators)
+      : zip_iterator(tuple<Iterators...>(std::move(iterators)...)) {}
+
+  THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE reference operator*() const { return this->position_.elements(); }
   THRUST_LIKE_INLINE const tuple<Iterators...>& get_iterator_tuple() const {
     return this->position_.all;
@@ -80,6 +84,9 @@ class zip_iterator<tuple<Iterators...>>
 
 template <class... Iterators>
 zip_iterator(tuple<Iterators...>) -> zip_iterator<tuple<Iterators...>>;
+
+template <class... Iterators>
+zip_iterator(Iterators...) -> zip_iterator<tuple<Iterators...>>;
 
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class... Iterators>

@@ -34,6 +34,8 @@ class zip_reference : public tuple<References...> {
   using indices = std::index_sequence_for<References...>;
 
  public:
+  using zipped_indices = indices;
+
   THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE explicit zip_reference(References... members)
       : tuple<References...>(std::forward<References>(members)...) {}
@@ -53,6 +55,14 @@ class zip_reference : public tuple<References...> {
   THRUST_LIKE_INLINE const zip_reference& operator=(const Source& source) const {
     assign(source, indices());
     return *this;
+  }
+
+  /// From a proxy for one.
+  THRUST_LIKE_CALLS_EITHER_SIDE
+  template <class Proxy>
+    requires tuples_alike<typename Proxy::value_type, std::tuple<References...>>
+  THRUST_LIKE_INLINE const zip_reference& operator=(const Proxy& proxy) const {
+    return *this = implicitly<typename Proxy::value_type>(proxy);
   }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): each member is assigned to itself

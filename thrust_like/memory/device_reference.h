@@ -112,6 +112,13 @@ class tagged_reference {
     return *this;
   }
 
+  /// For what converts only as it is written, such as 0 to a pointer.
+  THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const value_type& value) const
+    requires std::is_assignable_v<T&, const value_type&>
+  {
+    return operator= <const value_type&>(value);
+  }
+
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it reads the element, then writes it
   THRUST_LIKE_HOST_DEVICE const tagged_reference& operator=(const tagged_reference& other) const {
     return operator= <const tagged_reference&>(other);

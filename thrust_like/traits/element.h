@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -97,8 +98,8 @@ template <class T, class Source>
 struct assigns_in_parallel {
   static constexpr bool value = [] {
     using source = std::remove_cvref_t<Source>;
-    if constexpr (enable_parallel<T> || enable_parallel<source> ||
-                  (built_in_scalar<T> && built_in_scalar<source>) ||
+    if constexpr (enable_parallel<T> ||
+                  (built_in_scalar<T> && (built_in_scalar<source> || enable_parallel<source>)) ||
                   (std::same_as<T, source> && byte_copyable<T>)) {
       return true;
     } else if constexpr (tuples_alike<T, source>) {
@@ -109,11 +110,31 @@ struct assigns_in_parallel {
   }();
 };
 
+/// An assignment that is a copy of bytes although the compiler cannot tell. It may be host code, as
+/// `std::pair`'s is, so the device copies the bytes instead.
+template <class Target, class Source, class T = std::remove_reference_t<Target>>
+concept assigns_as_bytes =
+    std::is_lvalue_reference_v<Target> && std::same_as<T, std::remove_cvref_t<Source>> &&
+    byte_copyable<T> && !std::is_trivially_assignable_v<Target, Source>;
+
+template <class T>
+THRUST_LIKE_INLINE void assign_bytes(T& target, const T& source) {
+  void* to = &reinterpret_cast<char&>(target);
+  const void* from = &reinterpret_cast<const char&>(source);
+  if (to == from) return;
+  std::memcpy(__builtin_assume_aligned(to, alignof(T)), __builtin_assume_aligned(from, alignof(T)),
+              sizeof(T));
+}
+
 THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Target, class Source>
 THRUST_LIKE_INLINE void assign_one(Target&& target, Source&& source) {
-  std::forward<Target>(target) = std::forward<Source>(source);
+  if constexpr (assigns_as_bytes<Target, Source>) {
+    detail::assign_bytes(target, source);
+  } else {
+    std::forward<Target>(target) = std::forward<Source>(source);
+  }
 }
 THRUST_LIKE_END_CALLERS_CONVERSIONS
 

@@ -121,6 +121,10 @@ THRUST_LIKE_INLINE constexpr auto raw_address(const Iterator& position) {
 template <contiguous Iterator>
 using element_t = std::remove_pointer_t<decltype(detail::raw_address(std::declval<Iterator>()))>;
 
+/// Assigning a `Source` to the elements of an `Output` range is a matter of storing bytes.
+template <class Output, class Source>
+concept overwrites_memory = contiguous<Output> && overwrites<element_t<Output>, Source>;
+
 /// Assigning each element of an `Input` range to an `Output` range is one copy of bytes.
 template <class Input, class Output>
 concept copies_as_bytes = contiguous<Input> && contiguous<Output> &&

@@ -8,12 +8,14 @@
 #include <thrust_like/iterator/sink.h>
 #include <thrust_like/memory/tagged_ptr.h>
 #include <thrust_like/system/stream_call.h>
+#include <thrust_like/transfer/device_proof.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <new>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -63,10 +65,7 @@ struct copy_kernel {
   THRUST_LIKE_DEVICE static void prove_runs_on_device(Input* from, Output* to) {
     detail::prove_runs_on_device(from);
     detail::prove_runs_on_device(to);
-    if constexpr (!copies_as_bytes<Input, Output> &&
-                  !overwrites<output_value_t<Output>, std::iter_value_t<Input>>) {
-      detail::unproxied(**to) = detail::unproxied(**from);
-    }
+    detail::prove_assigns_on_device<std::iter_reference_t<Output>, std::iter_reference_t<Input>>();
   }
 };
 
@@ -76,6 +75,10 @@ void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size
                  const Output& out) {
   static_assert(random_access<Input> && random_access<Output>,
                 "an iterator needs random access to be used on the device");
+  static_assert(
+      std::is_reference_v<std::iter_reference_t<Output>> ||
+          std::is_assignable_v<const std::iter_reference_t<Output>, std::iter_reference_t<Input>>,
+      "this output gives temporaries, so what is written to it would be lost");
   detail::require_device_element<std::iter_value_t<Input>>();
   // What 256 threads keep in flight at once.
   constexpr std::size_t largest = copies_as_bytes<Input, Output>
@@ -84,6 +87,8 @@ void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size
                                       : std::size_t{256} * elements_in_flight;
   const tiling shape(count, divide_up(largest, 8), largest);
   call.launch(shape.tiles(), copy_kernel<Input, Output>{first, out, shape});
+  if constexpr (requires { out.operation().count_queued(count); })
+    out.operation().count_queued(count);
 }
 
 /// `Value` is a `T`, or a pointer to one that is too large to keep in registers.
@@ -122,6 +127,12 @@ void launch_fill(const stream_call<Runtime>& call, T* first, std::size_t count,
 // Operations for a `sink` on the device.
 
 struct construct_on_device {
+  std::size_t* queued = nullptr;  // on the host: if set, counts the elements that kernels will make
+
+  void count_queued(std::size_t count) const {
+    if (queued) *queued += count;
+  }
+
   template <class Position, class... Arguments>
   THRUST_LIKE_DEVICE void operator()(const Position& position, Arguments&&... arguments) const {
     using element = std::iter_value_t<Position>;
@@ -152,5 +163,15 @@ struct destroy_on_device {
     detail::unproxied(*position).~element();
   }
 };
+
+/// Queues the destructors of `count` elements.
+template <device_runtime Runtime, class Position>
+void launch_destroy(const stream_call<Runtime>& call, const Position& first, std::size_t count) {
+  if constexpr (!std::is_trivially_destructible_v<std::iter_value_t<Position>>) {
+    if (count == 0) return;
+    detail::launch_copy(call, counting_iterator<std::size_t>(0), count,
+                        detail::make_sink(first, destroy_on_device{}));
+  }
+}
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -13,14 +13,31 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
+/// Calls `use(held)`, which must block, with copies of `count` elements at `held`.
+template <device_runtime Runtime, class Input, class T, class Use>
+void with_copies(const stream_call<Runtime>& call, const Input& first, std::size_t count, T* held,
+                 Use use) {
+  if constexpr (std::is_trivially_destructible_v<T>) {
+    detail::launch_copy(call, first, count, detail::wire_writer<Input>(held));
+  } else {  // a snapshot would not keep what its original owns
+    detail::launch_copy(call, first, count, detail::make_sink(held, construct_on_device{}));
+  }
+  call.wait();
+  try {
+    use(static_cast<const T*>(held));
+  } catch (...) {
+    detail::launch_destroy(call, held, count);
+    throw;
+  }
+  detail::launch_destroy(call, held, count);
+}
+
 /// Reads a step's worth of the input into a temporary array on its device, and then assigns that
 /// to the output on the output's device. Blocks.
 template <device_runtime Runtime, class Input, class Output>
 void copy_through_temporary(stream_order reading, const Input& first, std::size_t count,
                             stream_order writing, const Output& out) {
   using value = std::iter_value_t<Input>;
-  // A snapshot would not survive the assignment that overwrites its original's resources.
-  constexpr bool constructs = !std::is_trivially_destructible_v<value>;
   const std::size_t step = std::min(count, elements_in<value>(max_bounce_bytes));
   const bool backward = detail::shifts_toward_back(first, count, out);
 
@@ -29,28 +46,18 @@ void copy_through_temporary(stream_order reading, const Input& first, std::size_
   for (std::size_t moved = 0; moved < count; moved += step) {
     const std::size_t length = std::min(step, count - moved);
     const std::size_t offset = backward ? count - moved - length : moved;
-    if constexpr (constructs) {
-      detail::launch_copy(reader, detail::advanced(first, offset), length,
-                          detail::make_sink(held.data(), construct_on_device{}));
-    } else {
-      detail::launch_copy(reader, detail::advanced(first, offset), length,
-                          detail::wire_writer<Input>(held.data()));
-    }
-    reader.wait();
-    {
-      const stream_call<Runtime> writer(writing.blocking());
-      const bool crosses = writer.context() != reader.context();
-      temporary_array<value, Runtime> crossed(writer, crosses ? length : 0);
-      if (crosses) writer.queue_copy(crossed.data(), held.data(), length * sizeof(value));
-      const value* source = crosses ? crossed.data() : held.data();
-      detail::launch_copy(writer, source, length, detail::advanced(out, offset));
-      writer.wait();
-      crossed.mark_idle();
-    }
-    if constexpr (constructs) {
-      detail::launch_copy(reader, counting_iterator<std::size_t>(0), length,
-                          detail::make_sink(held.data(), destroy_on_device{}));
-    }
+    detail::with_copies(reader, detail::advanced(first, offset), length, held.data(),
+                        [&](const value* source) {
+                          const stream_call<Runtime> writer(writing.blocking());
+                          const bool crosses = writer.context() != reader.context();
+                          temporary_array<value, Runtime> crossed(writer, crosses ? length : 0);
+                          if (crosses)
+                            writer.queue_copy(crossed.data(), source, length * sizeof(value));
+                          detail::launch_copy(writer, crosses ? crossed.data() : source, length,
+                                              detail::advanced(out, offset));
+                          writer.wait();
+                          crossed.mark_idle();
+                        });
   }
   reader.wait();
   held.mark_idle();
@@ -59,8 +66,8 @@ void copy_through_temporary(stream_order reading, const Input& first, std::size_
 template <device_runtime Runtime, class Input, class Output>
 Output copy_on_device(stream_order order, const Input& first, std::size_t count,
                       const Output& out) {
-  const pointer_facts source = detail::require_reach<side::device, Runtime>(first, count);
-  const pointer_facts target = detail::require_reach<side::device, Runtime>(out, count);
+  const pointer_facts source = detail::require_reach<side::device, Runtime>(first);
+  const pointer_facts target = detail::require_reach<side::device, Runtime>(out);
 
   if constexpr (touches_memory<Input> && touches_memory<Output>) {
     const auto together = [](const void* one, const void* other) {

@@ -48,8 +48,8 @@ Output route_copy_n(stream_order order, Input first, std::size_t count, Output o
         order, detail::bytes_at(out), detail::bytes_at(first), bytes);
     return detail::advanced(out, count);
   } else {
-    if constexpr (!from_device) detail::require_reach<side::host, runtime>(first, count);
-    if constexpr (!to_device) detail::require_reach<side::host, runtime>(out, count);
+    if constexpr (!from_device) detail::require_reach<side::host, runtime>(first);
+    if constexpr (!to_device) detail::require_reach<side::host, runtime>(out);
 
     if constexpr (from_device && to_device) {
       return detail::copy_on_device<runtime>(order, first, count, out);
@@ -71,12 +71,12 @@ Output route_copy_until(stream_order order, Input first, Sentinel last, Output o
   static_assert(side_of<Input, Policy> != side::device,
                 "a range on the device needs ends that can be subtracted");
   if (!(first != last)) return out;
-  detail::require_reach<side::host, runtime>(first, 1);
+  detail::require_reach<side::host, runtime>(first);
 
   if constexpr (side_of<Output, Policy> == side::device) {
     return detail::upload_until<runtime>(order, std::move(first), std::move(last), std::move(out));
   } else {
-    detail::require_reach<side::host, runtime>(out, 1);
+    detail::require_reach<side::host, runtime>(out);
     detail::begin_host_work<runtime>(order);
     serial_reader(std::move(first), std::move(last)).read(out, SIZE_MAX);
     return out;

@@ -56,12 +56,12 @@ struct device_system_of<First, Rest...>
 template <class... Iterators>
 using runtime_for = runtime_t<typename device_system_of<Iterators...>::type>;
 
-/// Throws `std::invalid_argument` if `Side` cannot reach memory that a range is known to touch.
-/// Returns the facts of some device memory in the range, if there is any.
+/// Throws `std::invalid_argument` if `Side` cannot reach memory that `first` is known to touch.
+/// Returns the facts of a part of it that is device memory, if there is any.
 template <side Side, device_runtime Runtime, class Iterator>
-pointer_facts require_reach(const Iterator& first, std::size_t count) {
+pointer_facts require_reach(const Iterator& first) {
   pointer_facts resident;
-  detail::for_each_footprint(first, count, [&](const footprint& part) {
+  detail::for_each_footprint(first, 1, [&](const footprint& part) {
     const pointer_facts facts = Runtime::locate(part.address);
     if (Side == side::host && facts.kind == memory_kind::device) {
       throw std::invalid_argument(

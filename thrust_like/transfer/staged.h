@@ -4,6 +4,7 @@
 
 #include <thrust_like/memory/temporary_array.h>
 #include <thrust_like/transfer/kernels.h>
+#include <thrust_like/transfer/on_device.h>
 #include <thrust_like/transfer/on_host.h>
 #include <thrust_like/transfer/pipeline.h>
 #include <thrust_like/transfer/ring_tuning.h>
@@ -16,6 +17,7 @@
 #include <iterator>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -35,7 +37,7 @@ std::size_t stage(stream_order order, const Device& device, std::size_t count, r
   constexpr bool upload = Direction == direction::to_device;
   constexpr bool direct = moves_by_memcpy<Direction, Device, Wire>;
   const std::size_t bytes = detail::checked_bytes<Wire>("copy", count);
-  const pointer_facts resident = detail::require_reach<side::device, Runtime>(device, count);
+  const pointer_facts resident = detail::require_reach<side::device, Runtime>(device);
 
   const stream_call<Runtime> call(detail::order_beside<Runtime>(order.blocking(), resident));
   call.wait();
@@ -77,11 +79,24 @@ template <device_runtime Runtime, class Input, class End, class Output>
 std::size_t upload_in_order(stream_order order, serial_reader<Input, End>& reader, std::size_t most,
                             const Output& out) {
   using wire = upload_wire_t<Input, Output>;
-  return detail::stage<direction::to_device, wire, Runtime>(
-      order, out, most, run_on::caller, [&](staged_range piece, std::size_t /*ring_bytes*/) {
-        auto writer = detail::wire_writer<Input>(reinterpret_cast<wire*>(piece.staged));
-        return reader.read(writer, piece.count);
-      });
+  if constexpr (gives_owning_temporaries<Input> && std::same_as<wire, std::iter_value_t<Input>>) {
+    std::vector<wire> kept;
+    std::size_t moved = 0;
+    for (; moved < most && !reader.done(); moved += kept.size()) {
+      kept.clear();
+      auto keeper = std::back_inserter(kept);
+      reader.read(keeper, std::min(most - moved, elements_in<wire>(mib)));
+      serial_reader part(kept.cbegin(), kept.size());
+      detail::upload_in_order<Runtime>(order, part, kept.size(), detail::advanced(out, moved));
+    }
+    return moved;
+  } else {
+    return detail::stage<direction::to_device, wire, Runtime>(
+        order, out, most, run_on::caller, [&](staged_range piece, std::size_t /*ring_bytes*/) {
+          auto writer = detail::wire_writer<Input>(reinterpret_cast<wire*>(piece.staged));
+          return reader.read(writer, piece.count);
+        });
+  }
 }
 
 template <device_runtime Runtime, class Input, class Output>
@@ -127,7 +142,22 @@ Output upload_until(stream_order order, Input first, Sentinel last, Output out) 
 template <device_runtime Runtime, class Input, class Output>
 Output download(stream_order order, const Input& first, std::size_t count, Output out) {
   using wire = download_wire_t<Input, Output>;
-  if constexpr (writes_in_parallel<Output, wire>) {
+  if constexpr (gives_owning_temporaries<Input>) {
+    const stream_call<Runtime> call(detail::order_beside<Runtime>(
+        order.blocking(), detail::require_reach<side::device, Runtime>(first)));
+    const std::size_t step = std::min(count, elements_in<wire>(max_bounce_bytes));
+    temporary_array<wire, Runtime> kept(call, step);
+    for (std::size_t moved = 0; moved < count; moved += step) {
+      const std::size_t length = std::min(step, count - moved);
+      detail::with_copies(
+          call, detail::advanced(first, moved), length, kept.data(), [&](const wire* part) {
+            out = detail::download<Runtime>({call.stream()}, part, length, std::move(out));
+          });
+    }
+    call.wait();
+    kept.mark_idle();
+    return out;
+  } else if constexpr (writes_in_parallel<Output, wire>) {
     const run_on threads = detail::threads_for<wire>(count);
     detail::stage<direction::to_host, wire, Runtime>(
         order, first, count, threads, [&](staged_range piece, std::size_t ring_bytes) {
@@ -138,7 +168,7 @@ Output download(stream_order order, const Input& first, std::size_t count, Outpu
           const Output to = detail::advanced(out, piece.first);
           if (threads == run_on::caller) return produce(to, 0, piece.count);
           detail::prepare_to_write(out, count, piece.first, piece.count);
-          if constexpr (contiguous<Output> && overwrites<output_value_t<Output>, const wire&>) {
+          if constexpr (overwrites_memory<Output, const wire&>) {
             detail::produce_uncached(detail::raw_address(to), piece.count, produce);
           } else {
             produce(to, 0, piece.count);

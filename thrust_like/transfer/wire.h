@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/iterator/sink.h>
+#include <thrust_like/memory/tagged_ptr.h>
 #include <thrust_like/system/device_runtime.h>
 
 #include <concepts>
@@ -36,6 +37,13 @@ auto wire_writer(Wire* room) {
   }
 }
 
+/// The elements of an `Input` are temporaries, and a snapshot would outlive what they own. They
+/// have to be kept in real objects while they are copied.
+template <class Input>
+concept gives_owning_temporaries = !std::is_trivially_destructible_v<std::iter_value_t<Input>> &&
+                                   !is_tagged_reference<std::iter_reference_t<Input>> &&
+                                   !std::is_reference_v<std::iter_reference_t<Input>>;
+
 template <class T>
 concept device_number = std::is_integral_v<T> || std::same_as<T, float> || std::same_as<T, double>;
 
@@ -62,6 +70,9 @@ using upload_wire_t = std::conditional_t<overwrites<To, std::iter_reference_t<In
 
 template <class Input, class Output, class From = std::iter_value_t<Input>,
           class To = output_value_t<Output>>
-using download_wire_t = std::conditional_t<compiles_kernels && narrows<From, To>, To, From>;
+using download_wire_t =
+    std::conditional_t<compiles_kernels && narrows<From, To> &&
+                           std::is_lvalue_reference_v<std::iter_reference_t<Output>>,
+                       To, From>;
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
