@@ -53,6 +53,9 @@ struct alignas(128) job_board {
   posted_job* job = nullptr;
   std::atomic<bool> taken = false;
 
+  bool has_job() const { return taken.load(); }
+  bool has_work() const { return next.load() < open.load(); }
+
   /// Does one piece, if any is waiting.
   bool work_once() {
     std::uint64_t ticket = next.load(std::memory_order_relaxed);
@@ -112,21 +115,23 @@ class worker_pool {
     return false;
   }
 
-  bool has_job() const {
+  bool any_board(bool (job_board::*holds)() const) const {
     return std::any_of(boards_.begin(), boards_.begin() + watched_.load(),
-                       [](const job_board& board) { return board.taken.load(); });
+                       [&](const job_board& board) { return (board.*holds)(); });
   }
 
   [[noreturn]] void serve() {
     while (true) {
       // Without the condition, late workers could go on waking early ones after the last job.
-      for (int recruits = 0; recruits < 2 && has_job(); ++recruits) recruit();
+      for (int recruits = 0; recruits < 2 && any_board(&job_board::has_job); ++recruits) recruit();
       ++on_duty_;
       work_until_idle();
       --on_duty_;
       // In this order, so that a recruiter never starts a thread in this one's place.
       ++asleep_;
       --awake_;
+      // A caller that opened pieces just now counted this worker as awake.
+      if (any_board(&job_board::has_work)) recruit();
       alarm_.acquire();
     }
   }
@@ -190,7 +195,7 @@ class shared_job {
     pieces = std::min(pieces, finished_ + posted_job::window);
     if (pieces <= opened_) return;
     opened_ = pieces;
-    board_.open.store(posted_.first_ticket + pieces, std::memory_order_release);
+    board_.open.store(posted_.first_ticket + pieces);
     summon();
   }
 
