@@ -206,6 +206,12 @@ TEST(WithoutGpuCopy, RefusesImpossibleLengths) {
   EXPECT_THROW(tl::copy_n(values, SIZE_MAX / 4 + 2, tl::device_ptr<int>()), std::length_error);
 }
 
+TEST(WithoutGpuCopy, RefusesAVectorThatHasNoMemory) {
+  const int values[] = {1, 2};
+  EXPECT_THROW(tl::copy_n(values, 2, tl::device_vector<int>().begin()), std::invalid_argument);
+  EXPECT_THROW(tl::copy_n(values, 2, std::vector<float>().begin()), std::invalid_argument);
+}
+
 TEST(WithoutGpuCopy, OnTheHostItTakesAnyIterators) {
   const std::list<std::string> words = {"a", "bb"};
   std::vector<std::string> copied;

@@ -164,12 +164,38 @@ struct shared_functor {
   }
 };
 
+/// Its assignment is never run, since it says that its bytes will do.
+struct vouched_for {
+  int value;
+  vouched_for(int initial = 0) : value(initial) {}
+  vouched_for(const vouched_for&) = default;
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  vouched_for& operator=(const vouched_for& /*other*/) { throw std::logic_error("assigned"); }
+};
+
+/// Contiguous, which no concept can tell.
+struct cursor : std::reverse_iterator<std::reverse_iterator<const vouched_for*>> {
+  explicit cursor(const vouched_for* at) : reverse_iterator(iterator_type(at)) {}
+};
+
 }  // namespace
 
 template <>
 inline constexpr bool tl::enable_parallel<shared_functor> = true;
+template <>
+inline constexpr bool tl::enable_byte_copy<vouched_for> = true;
+template <>
+inline constexpr bool tl::enable_contiguous<cursor> = true;
 
 namespace {
+
+TEST(Traits, PutAUsersTypesOnTheTrivialRoute) {
+  static_assert(tl::route_v<cursor, tl::device_ptr<vouched_for>> == tl::route::trivial);
+  const vouched_for input[] = {{1}, {2}};
+  tl::device_vector<vouched_for> device(2);
+  tl::copy_n(cursor(input), 2, device.begin());
+  EXPECT_EQ(read_back(&device.data()->value, 2), (std::vector{1, 2}));
+}
 
 class UsersCode : public testing::Test {
  protected:

@@ -144,6 +144,47 @@ TEST(DeviceVector, InitialisesAsAsked) {
   EXPECT_EQ(contents(vector), (std::vector{0x01020304, 0x01020304, 0x01020304, 0, 0}));
 }
 
+/// Hands out plain pointers to device memory, and counts the elements that are out.
+template <class T>
+struct counting_allocator {
+  using value_type = T;
+  using propagate_on_container_move_assignment = std::true_type;
+  std::size_t* outstanding;
+
+  T* allocate(std::size_t count) {
+    *outstanding += count;
+    return tl::device_malloc<T>(count).get();
+  }
+  void deallocate(T* address, std::size_t count) {
+    *outstanding -= count;
+    tl::device_free(tl::device_pointer_cast(address));
+  }
+  bool operator==(const counting_allocator&) const = default;
+};
+
+TEST(DeviceVector, ReturnsMemoryToTheAllocatorThatGaveIt) {
+  std::size_t one = 0, other = 0;
+  {
+    tl::device_vector<int, counting_allocator<int>> source(3, 7, {&one}), target(5, 0, {&other});
+    target = std::move(source);
+    EXPECT_EQ(std::pair(one, other), std::pair(3UL, 0UL));
+    target.push_back(8);
+    EXPECT_EQ(read_back(target.data(), 4), (std::vector{7, 7, 7, 8}));
+  }
+  EXPECT_EQ(one + other, 0U);
+}
+
+TEST(DeviceVector, AlignsItsElementsOnEveryRoute) {
+  struct alignas(512) aligned {
+    int value;
+  };
+  const tl::device_vector<int> neighbour(1);
+  const std::list<aligned> source = {{1}, {2}};
+  const tl::device_vector<aligned> device(source.begin(), source.end());
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(device.data().get()) % 512, 0U);
+  EXPECT_EQ(tl::host_vector<aligned>(device).back().value, 2);
+}
+
 TEST(DeviceVector, HoldsAVeryLargeElement) {
   std::array<unsigned char, 40'000> value{};
   std::memcpy(value.data(), random_bytes(value.size(), 4).data(), value.size());

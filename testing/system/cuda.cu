@@ -58,6 +58,10 @@ TEST(Cuda, PointersAndReferencesWorkInAKernel) {
   EXPECT_EQ(read_back(values.data().get(), 3), (std::vector{3, 3, 2}));
 }
 
+TEST(WithoutGpuCuda, TheDefaultStreamIsTheOneThatThisFileUses) {
+  EXPECT_EQ(tl::detail::default_cuda_stream(), cudaStreamLegacy);
+}
+
 TEST(Cuda, TakesTheRuntimesOwnMemory) {
   const bytes input = random_bytes(3 * mib, 2);
   earn_staging();

@@ -42,6 +42,7 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
                          static_cast<typename Value::value_type>(value));
   } else if constexpr (overwrites_memory<Output, const Value&>) {
     detail::checked_bytes<element>("fill", count);
+    require_address(detail::raw_address(out));
     detail::fill_bytes<runtime, on_device<Output>>(order, detail::raw_address(out), count, value);
     return detail::advanced(out, count);
   } else if constexpr (side_of<Output, Policy> != side::device) {

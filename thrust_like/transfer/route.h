@@ -44,6 +44,8 @@ Output route_copy_n(stream_order order, Input first, std::size_t count, Output o
   const std::size_t bytes = detail::checked_bytes<std::iter_value_t<Input>>("copy", count);
 
   if constexpr (copies_as_bytes<Input, Output>) {
+    require_address(detail::raw_address(first));
+    require_address(detail::raw_address(out));
     detail::copy_bytes<runtime, iterator_system_t<Output>, iterator_system_t<Input>>(
         order, detail::bytes_at(out), detail::bytes_at(first), bytes);
     return detail::advanced(out, count);

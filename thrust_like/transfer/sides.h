@@ -56,12 +56,21 @@ struct device_system_of<First, Rest...>
 template <class... Iterators>
 using runtime_for = runtime_t<typename device_system_of<Iterators...>::type>;
 
+/// For a range that is not empty. A null one is most often a vector that was never given a size.
+inline void require_address(const void* address) {
+  if (address == nullptr) {
+    throw std::invalid_argument("thrust_like: a range that is not empty begins at a null pointer");
+  }
+}
+
 /// Throws `std::invalid_argument` if `Side` cannot reach memory that `first` is known to touch.
 /// Returns the facts of a part of it that is device memory, if there is any.
 template <side Side, device_runtime Runtime, class Iterator>
 pointer_facts require_reach(const Iterator& first) {
   pointer_facts resident;
   detail::for_each_footprint(first, 1, [&](const footprint& part) {
+    if (part.form == footprint::shape::deque) return;
+    require_address(part.address);
     const pointer_facts facts = Runtime::locate(part.address);
     if (Side == side::host && facts.kind == memory_kind::device) {
       throw std::invalid_argument(
