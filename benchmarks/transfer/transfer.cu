@@ -11,6 +11,7 @@
 
 #include <chrono>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -36,7 +37,18 @@ void reach_steady_state() {
   }();
 }
 
-enum class rhythm { back_to_back, after_idle };
+enum class rhythm { back_to_back, after_idle, on_busy_cores };
+
+/// One thread for each core, which spins for as long as the result is kept.
+auto occupy_cores() {
+  auto threads = std::make_shared<std::vector<std::jthread>>();
+  for (unsigned core = 0; core < tl::detail::usable_cores(); ++core) {
+    threads->emplace_back([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) continue;
+    });
+  }
+  return threads;
+}
 
 void add_contender(const std::string& name, const std::string& contender, copier copy, bool upload,
                    cold_memory& (*memory)(), std::size_t bytes, rhythm pace) {
@@ -48,11 +60,16 @@ void add_contender(const std::string& name, const std::string& contender, copier
     std::byte* device = device_buffer();
     return seconds_for([&] { copy(upload, host, device, bytes); });
   };
-  const auto prepare = [run] {
+  const auto prepare = [=] {
     reach_steady_state();
-    return timed_run(run);
+    if (pace != rhythm::on_busy_cores) return timed_run(run);
+    return timed_run([run, rivals = occupy_cores()] { return run(); });
   };
-  add(name, contender, bytes, prepare, {.runs = pace == rhythm::after_idle ? 4 : 0});
+  // On busy cores a repetition has to span many of the scheduler's turns.
+  const int runs = pace == rhythm::on_busy_cores ? static_cast<int>(gib / bytes)
+                   : pace == rhythm::after_idle  ? 16
+                                                 : 0;
+  add(name, contender, bytes, prepare, {.runs = runs});
 }
 
 void add_cases(const std::string& kind, cold_memory& (*memory)(),
@@ -99,6 +116,7 @@ void add_assignment(const std::string& kind, const std::string& contender, std::
     add_assignment<thrust::host_vector<float>, thrust::device_vector<float>>("vector", "thrust",
                                                                              count);
   }
+  add_cases("busy_cores", pageable_memory, {mib, 64 * mib}, rhythm::on_busy_cores);
   return true;
 }();
 

@@ -43,7 +43,7 @@ double rate_of(std::size_t size, Work work) {
 }
 
 inline void print_row(const char* name, double upload, double download) {
-  std::printf("  %-16s %8.3g %8.3g\n", name, upload, download);
+  std::printf("  %-16s %8.2f %8.2f\n", name, upload, download);
 }
 
 /// `run_kernel(tiles, input, output, size)` calls `move_tile` for each tile and waits.
@@ -66,7 +66,7 @@ bool round_trip(const bytes& input, Kernel run_kernel, Peers time_peers) {
   std::printf("\n  %-16s %8s %8s\n", "GB/s", "upload", "download");
   print_row("thrust_like", upload, download);
   time_peers();
-  std::printf("\nblock::copy moved it through shared memory at %.3g GB/s.\n", kernel);
+  std::printf("\nblock::copy moved it through shared memory at %.1f GB/s.\n", kernel);
   return output == input;
 }
 

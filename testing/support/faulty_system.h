@@ -34,11 +34,6 @@ struct faulty_runtime : runtime {
     return !pinning_fails && runtime::try_pin(first, count);
   }
 
-  static void upload_pageable(stream_handle stream, void* to, const void* from, std::size_t count) {
-    ++copies_queued;
-    runtime::upload_pageable(stream, to, from, count);
-  }
-
   static void queue_copy(stream_handle stream, void* to, const void* from, std::size_t count) {
     fail_in_turn("queue_copy");
     ++copies_queued;

@@ -1,5 +1,6 @@
 #include <testing/support/device.h>
 #include <testing/support/new_process.h>
+#include <thrust_like/transfer/payoff.h>
 #include <thrust_like/transfer/workers.h>
 
 #include <atomic>
@@ -84,6 +85,26 @@ TEST(Workers, MoreJobsThanBoardsStillFinish) {
   for (int index = 0; index < 100; ++index) jobs.emplace_back(work).open(3);
   for (shared_job& job : jobs) finish(job, 3);
   EXPECT_EQ(runs, 300);
+}
+
+TEST(Payoff, RestsThePipelineOnlyOnceItsSavingsAreLost) {
+  using std::chrono::milliseconds;
+  tl::detail::payoff account;
+  auto now = tl::detail::payoff::clock::now();
+  const auto pipelined = [&](int taken) {
+    const auto start = std::exchange(now, now + milliseconds(taken));
+    account.note_pipelined(mib, start, now);
+  };
+  account.note_plain(mib, milliseconds(2));
+  pipelined(10);
+  EXPECT_FALSE(account.resting(now));
+  pipelined(7);  // 3 ms more than the reserve
+  EXPECT_TRUE(account.resting(now + milliseconds(59)));
+  EXPECT_FALSE(account.resting(now + milliseconds(61)));
+
+  now += milliseconds(61);
+  for (const int taken : {1, 1, 3}) pipelined(taken);
+  EXPECT_FALSE(account.resting(now));
 }
 
 // NOLINTBEGIN(concurrency-mt-unsafe): each new process has one thread

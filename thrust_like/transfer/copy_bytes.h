@@ -35,10 +35,10 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
       return detail::move_overlapping<Runtime>(order, to, from, bytes);
     }
     if (source.kind == memory_kind::pageable) {
-      return detail::upload_pageable<Runtime>(order, to, from, bytes);
+      return detail::copy_pageable<direction::to_device, Runtime>(order, to, from, bytes);
     }
     if (target.kind == memory_kind::pageable) {
-      return detail::download_pageable<Runtime>(order, to, from, bytes);
+      return detail::copy_pageable<direction::to_host, Runtime>(order, to, from, bytes);
     }
     if (!target.on_host() && !source.on_host()) {
       return detail::copy_device_bytes<Runtime>(order, to, from, bytes);

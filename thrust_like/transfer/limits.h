@@ -41,22 +41,30 @@ class transfer_limits {
   static constexpr std::size_t max_staging_bytes = mib * mib;
 
   static std::size_t workers() {
-    return resolve(chosen_workers, [] {
+    return resolve(worker_limit, [] {
       const auto asked = number_from_environment("THRUST_LIKE_WORKERS", max_workers);
+      if (asked) workers_are_chosen.store(true);
       return asked ? *asked : std::min<std::size_t>(usable_cores() - 1, default_workers);
     });
   }
 
   static std::size_t staging_bytes() {
-    return resolve(chosen_staging_bytes, [] {
+    return resolve(staging_limit, [] {
       const auto asked =
           number_from_environment("THRUST_LIKE_STAGING_MIB", max_staging_bytes / mib);
       return asked.value_or(default_staging_mib) * mib;
     });
   }
 
-  static void set_workers(std::size_t count) { chosen_workers.store(count); }
-  static void set_staging_bytes(std::size_t bytes) { chosen_staging_bytes.store(bytes); }
+  /// Whether the user set their number. They are then used even while they do not pay off.
+  static bool workers_chosen() { return workers_are_chosen.load(); }
+
+  static void set_workers(std::size_t count) {
+    worker_limit.store(count);
+    workers_are_chosen.store(true);
+  }
+
+  static void set_staging_bytes(std::size_t bytes) { staging_limit.store(bytes); }
 
  private:
   // Enough to fill a PCIe 5 link by the slowest way of copying, at about 3.5 GB/s a core.
@@ -71,8 +79,9 @@ class transfer_limits {
     return limit.load();
   }
 
-  static inline std::atomic<std::size_t> chosen_workers = unset;
-  static inline std::atomic<std::size_t> chosen_staging_bytes = unset;
+  static inline std::atomic<bool> workers_are_chosen = false;
+  static inline std::atomic<std::size_t> worker_limit = unset;
+  static inline std::atomic<std::size_t> staging_limit = unset;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -184,7 +184,7 @@ std::size_t run_pipeline(const stream_call<Runtime>& call, const staging_ring<Ru
 
   poller idle;
   std::size_t hosted = 0;
-  bool deserted = false;  // whether nothing has moved for so long that workers cannot be relied on
+  bool deserted = false;  // whether the workers on duty have left a piece waiting
   while (std::min(hosted, flight.arrived()) < layout.pieces()) {
     const std::size_t pieces = layout.pieces();
     bool moved = flight.pop_if_arrived();
@@ -204,7 +204,9 @@ std::size_t run_pipeline(const stream_call<Runtime>& call, const staging_ring<Ru
 
     if (moved) {
       idle.reset();
-    } else if (!idle.pause() && std::exchange(deserted, true)) {
+    } else if (idle.lingers() && job.has_work()) {
+      deserted = true;
+    } else if (!idle.pause()) {
       // The stream is stalled, or a worker has lost its core in the middle of a piece.
       flight.size() > 0 ? flight.wait_for_oldest() : idle.pause_or_nap();
     }

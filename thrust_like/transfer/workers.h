@@ -137,7 +137,7 @@ class worker_pool {
   }
 
   void work_until_idle() {
-    poller idle;
+    poller idle(manners::yield_core);
     while (on_duty() <= transfer_limits::workers()) {
       // One piece from each job in turn, so that a small copy does not wait behind a large one.
       bool worked = false;
@@ -198,6 +198,8 @@ class shared_job {
     board_.open.store(posted_.first_ticket + pieces);
     summon();
   }
+
+  bool has_work() const { return board_.has_work(); }
 
   /// Does one open piece on this thread, if any is waiting.
   bool work_once() { return board_.work_once(); }

@@ -68,24 +68,28 @@ class semaphore {
   sem_t count_{};
 };
 
-/// Paces a polling loop: it spins at first, then offers the core to other threads.
+/// Whether a thread that polls offers its core to others. On a busy machine it may not get the
+/// core back for milliseconds, so only a thread that nobody is waiting for should.
+enum class manners : bool { keep_core, yield_core };
+
+/// Paces a polling loop.
 class poller {
  public:
   // Waking a thread takes as long as copying a MiB, so polling on keeps a run of copies fast. The
   // price is this much CPU time per worker after the last one.
   static constexpr std::chrono::microseconds patience{500};
 
+  explicit poller(manners style = manners::keep_core) : style_(style) {}
+
   /// Pauses once. Returns false when the wait has lasted so long that the caller should sleep.
   bool pause() {
-    if (++polls_ < spins) {
 #ifdef __x86_64__
-      __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #endif
-      return true;
-    }
+    if (++polls_ < spins) return true;
     const auto now = std::chrono::steady_clock::now();
     if (polls_ == spins) deadline_ = now + patience;
-    std::this_thread::yield();
+    if (style_ == manners::yield_core) std::this_thread::yield();
     return now < deadline_;
   }
 
@@ -94,12 +98,16 @@ class poller {
     if (!pause()) std::this_thread::sleep_for(nap);
   }
 
+  /// Whether the wait has outlasted a few microseconds.
+  bool lingers() const { return polls_ >= spins; }
+
   void reset() { polls_ = 0; }
 
  private:
   static constexpr unsigned long spins = 64;
   static constexpr std::chrono::microseconds nap{50};
 
+  manners style_;
   unsigned long polls_ = 0;
   std::chrono::steady_clock::time_point deadline_;
 };
