@@ -39,8 +39,14 @@ THRUST_LIKE_INLINE decltype(auto) unproxied(Reference&& element) {
   }
 }
 
+// In a class, since Clang does not let a device function name `std::declval`.
 template <class Reference>
-using unproxied_t = decltype(detail::unproxied(std::declval<Reference>()));
+struct unproxied_result {
+  using type = decltype(detail::unproxied(std::declval<Reference>()));
+};
+
+template <class Reference>
+using unproxied_t = typename unproxied_result<Reference>::type;
 
 template <class T, class Source>
 struct assignment_kernel {

@@ -51,6 +51,9 @@ class tiling {
 
 template <class Input, class Output>
 struct copy_kernel {
+  using source = std::iter_reference_t<Input>;
+  using target = std::iter_reference_t<Output>;
+
   Input first;
   Output out;
   tiling shape;
@@ -65,7 +68,7 @@ struct copy_kernel {
   THRUST_LIKE_DEVICE static void prove_runs_on_device(Input* from, Output* to) {
     detail::prove_runs_on_device(from);
     detail::prove_runs_on_device(to);
-    detail::prove_assigns_on_device<std::iter_reference_t<Output>, std::iter_reference_t<Input>>();
+    detail::prove_assigns_on_device<target, source>();
   }
 };
 
