@@ -2,9 +2,9 @@
 #                      [SANITIZE <tool>... [SANITIZE_FILTER <GoogleTest filter>]])
 #
 # A .cpp file becomes two programs, cpu.<name> and cuda.<name>; a .cu file only the second. With
-# KERNELS, nvcc compiles the second from a .cpp file. The name
-# defaults to the file's path under testing/. Each SANITIZE tool adds a run of the CUDA program
-# under compute-sanitizer. Tests carry the label cpu, cuda or sanitizer.
+# KERNELS, nvcc compiles the second from a .cpp file. The name defaults to the file's path under
+# testing/. Each SANITIZE tool adds a run of the CUDA program under compute-sanitizer. Tests carry
+# the label cpu, cuda or sanitizer.
 
 set(thrust_like_test_systems cpu)
 set(thrust_like_cpu_target thrust_like::cpu)
