@@ -46,7 +46,8 @@ inline void check(int status, const char* call) {
   if (status != 0) throw_cuda_error(status, call);
 }
 
-class driver_api {
+/// The base of a table of entry points.
+class driver_library {
   // With no driver, or one that is too old, a call reports that like any other failure.
   template <class... Arguments>
   static CUresult missing(Arguments... /*unused*/) {
@@ -65,11 +66,13 @@ class driver_api {
     }
   };
 
-  symbol find(const char* name) const { return {library_ ? dlsym(library_, name) : nullptr}; }
-
   void* library_ = dlopen("libcuda.so.1", RTLD_LAZY);
 
- public:
+ protected:
+  symbol find(const char* name) const { return {library_ ? dlsym(library_, name) : nullptr}; }
+};
+
+struct driver_api : driver_library {
   const PFN_cuCtxGetCurrent_v4000 context_current = find("cuCtxGetCurrent");
   const PFN_cuCtxGetId_v12000 context_get_id = find("cuCtxGetId");
   const PFN_cuCtxPopCurrent_v4000 context_pop = find("cuCtxPopCurrent_v2");
