@@ -1,4 +1,5 @@
-// `copy`, `copy_n` and `route_v`.
+// `copy`, `copy_n`, `copy_async` and `route_v`.
 #pragma once
 
+#include <thrust_like/algorithm/async.h>
 #include <thrust_like/algorithm/copy.h>

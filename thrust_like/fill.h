@@ -1,4 +1,5 @@
-// `fill` and `fill_n`.
+// `fill`, `fill_n` and `fill_async`.
 #pragma once
 
+#include <thrust_like/algorithm/async.h>
 #include <thrust_like/algorithm/fill.h>

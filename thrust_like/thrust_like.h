@@ -14,6 +14,7 @@
 #include <thrust_like/equal.h>
 #include <thrust_like/execution_policy.h>
 #include <thrust_like/fill.h>
+#include <thrust_like/future.h>
 #include <thrust_like/host_vector.h>
 #include <thrust_like/iterator/constant_iterator.h>
 #include <thrust_like/iterator/counting_iterator.h>
@@ -22,7 +23,9 @@
 #include <thrust_like/iterator/reverse_iterator.h>
 #include <thrust_like/iterator/transform_iterator.h>
 #include <thrust_like/iterator/zip_iterator.h>
+#include <thrust_like/map.h>
 #include <thrust_like/pair.h>
+#include <thrust_like/prefetch.h>
 #include <thrust_like/resources.h>
 #include <thrust_like/sequence.h>
 #include <thrust_like/stream.h>
@@ -30,4 +33,7 @@
 #include <thrust_like/tuple.h>
 #include <thrust_like/uninitialized_copy.h>
 #include <thrust_like/uninitialized_fill.h>
+#include <thrust_like/universal_allocator.h>
+#include <thrust_like/universal_ptr.h>
+#include <thrust_like/universal_vector.h>
 #include <thrust_like/version.h>

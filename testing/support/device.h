@@ -167,7 +167,7 @@ std::size_t staging_bytes() {
 
 inline std::size_t cached_bytes() {
   std::size_t total = 0;
-  tl::detail::block_caches<runtime>::for_each([&](auto& cache) { total += cache.cached_bytes(); });
+  tl::detail::device_heaps<runtime>::for_each([&](auto& heap) { total += heap.idle_bytes(); });
   return total;
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <thrust_like/algorithm/verb.h>
+#include <thrust_like/transfer/call_order.h>
 #include <thrust_like/transfer/route.h>
 
+#include <cstddef>
 #include <iterator>
 #include <stdexcept>
 #include <string>
@@ -14,9 +16,10 @@ namespace THRUST_LIKE_NAMESPACE {
 namespace detail::verbs {
 
 template <policy Policy, class Input, class Size, class Output>
-Output copy_n(const Policy& policy, Input first, Size count, Output out) {
-  return detail::route_copy_n<Policy>(detail::order_of(policy), std::move(first),
-                                      detail::count_of(count), std::move(out));
+Output copy_n(const Policy& policy, Input first, Size size, Output out) {
+  const std::size_t count = detail::count_of(size);
+  const call_order order(policy, count, out, first);
+  return detail::route_copy_n<Policy>(order, std::move(first), count, std::move(out));
 }
 
 template <policy Policy, class Input, class Sentinel, class Output>
@@ -25,8 +28,11 @@ Output copy(const Policy& policy, Input first, Sentinel last, Output out) {
     const std::size_t count = detail::length_of("copy", first, last);
     return verbs::copy_n(policy, std::move(first), count, std::move(out));
   } else {
-    return detail::route_copy_until<Policy>(detail::order_of(policy), std::move(first),
-                                            std::move(last), std::move(out));
+    const bool empty = !(first != last);
+    const call_order order(policy, empty ? 0 : 1, out, first);
+    if (empty) return out;
+    return detail::route_copy_until<Policy>(order, std::move(first), std::move(last),
+                                            std::move(out));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -74,7 +75,10 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
       return predicate(left, right);
     }
   };
-  if (!(first != last)) return true;
+  const bool empty = !(first != last);
+  const call_order order(policy, empty ? 0 : 1, second, first);
+  [[maybe_unused]] const call_policy_t<Policy> within(order.blocking());
+  if (empty) return true;
 
   if constexpr (used_on_device<Second, First, Policy>) {
     pointer_facts resident;
@@ -83,13 +87,12 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
     } else {
       resident = detail::require_reach<side::device, runtime>(first);
     }
-    const stream_call<runtime> call(
-        detail::order_beside<runtime>(detail::order_of(policy).blocking(), resident));
+    const stream_call<runtime> call(detail::order_beside<runtime>(order.blocking(), resident));
     temporary_array<bool, runtime> flag(call, 1);
-    call.queue_set(flag.data(), {}, sizeof(bool));
+    call.queue_set(flag.data(), std::uint8_t{0}, sizeof(bool));
     const compare_on_device<left_value, Predicate> compare{predicate, flag.data()};
     const bool same =
-        detail::none_differ(policy, first, last, detail::make_sink(second, compare), [&] {
+        detail::none_differ(within, first, last, detail::make_sink(second, compare), [&] {
           bool differs = false;
           call.copy(&differs, flag.data(), sizeof differs);
           return differs;
@@ -106,12 +109,12 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
     const auto compare = [&](const Second& position, const left_value& left) {
       if (!matches(left, *position)) differs.store(true, std::memory_order_relaxed);
     };
-    return detail::none_differ(policy, first, last, detail::make_sink<parallel>(second, compare),
+    return detail::none_differ(within, first, last, detail::make_sink<parallel>(second, compare),
                                [&] { return differs.load(); });
   } else {
     detail::require_reach<side::host, runtime>(first);
     detail::require_reach<side::host, runtime>(second);
-    detail::begin_host_work<runtime>(detail::order_of(policy));
+    detail::begin_host_work<runtime>(order);
     return std::equal(first, last, second, matches);
   }
 }

@@ -34,40 +34,49 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
   using runtime = runtime_for<Output>;
   using element = output_value_t<Output>;
   const std::size_t count = detail::count_of(size);
-  const stream_order order = detail::order_of(policy);
+  const call_order order(policy, count, out);
+  [[maybe_unused]] const auto within = order.passed_on<Policy>();
   if (count == 0) return out;
 
   if constexpr (is_tagged_reference<Value>) {
-    return verbs::fill_n(policy, std::move(out), count,
+    return verbs::fill_n(within, std::move(out), count,
                          static_cast<typename Value::value_type>(value));
   } else if constexpr (overwrites_memory<Output, const Value&>) {
     detail::checked_bytes<element>("fill", count);
     require_address(detail::raw_address(out));
-    detail::fill_bytes<runtime, on_device<Output>>(order, detail::raw_address(out), count, value);
+    detail::fetch_if_managed<runtime>(order, out, count);
+    detail::fill_bytes<runtime, device_only_tag<home_t<Output>>>(order, detail::raw_address(out),
+                                                                 count, value);
     return detail::advanced(out, count);
   } else if constexpr (side_of<Output, Policy> != side::device) {
     if constexpr (small_value<Value>) {
-      return verbs::copy_n(policy, constant_iterator<Value>(value), count, std::move(out));
+      return verbs::copy_n(within, constant_iterator<Value>(value), count, std::move(out));
     } else {
-      return verbs::copy_n(policy, detail::repeated<host_system_tag>(std::addressof(value)), count,
+      const Value* steady = std::addressof(value);
+      if constexpr (copies_unattended<const Value*, Output>) {
+        if (async_record* record = within.order.record) {
+          steady = static_cast<const Value*>(
+              record->kept.emplace_back(std::make_shared<Value>(value)).get());
+        }
+      }
+      return verbs::copy_n(within, detail::repeated<host_system_tag>(steady), count,
                            std::move(out));
     }
   } else if constexpr (overwrites<element, const Value&> && !std::is_same_v<element, Value>) {
     alignas(element) std::byte room[sizeof(element)]{};  // conversions run on the host
     element& converted = *std::launder(reinterpret_cast<element*>(room));
     detail::assign_one(converted, value);
-    return verbs::fill_n(policy, std::move(out), count, converted);
+    return verbs::fill_n(within, std::move(out), count, converted);
   } else if constexpr (small_value<Value>) {
-    return verbs::copy_n(policy, constant_iterator<Value>(value), count, std::move(out));
+    return verbs::copy_n(within, constant_iterator<Value>(value), count, std::move(out));
   } else {
-    const stream_order beside = detail::order_beside<runtime>(
-        order.blocking(), detail::require_reach<side::device, runtime>(out));
-    detail::with_device_snapshot<runtime>(beside, value, [&](const Value* snapshot) {
-      const stream_call<runtime> call(beside);
-      using system = typename device_system_of<Output>::type;
-      detail::launch_copy(call, detail::repeated<system>(snapshot), count, out);
-      call.wait();
-    });
+    const stream_order beside =
+        detail::order_beside<runtime>(order, detail::require_reach<side::device, runtime>(out));
+    detail::with_device_snapshot<runtime>(
+        beside, value, [&](const stream_call<runtime>& call, const Value* snapshot) {
+          using system = typename device_system_of<Output>::type;
+          detail::launch_copy(call, detail::repeated<system>(snapshot), count, out);
+        });
     return detail::advanced(out, count);
   }
 }

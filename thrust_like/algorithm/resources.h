@@ -1,7 +1,7 @@
 // The user's control over the threads and memory that the library keeps.
 #pragma once
 
-#include <thrust_like/memory/block_cache.h>
+#include <thrust_like/memory/device_heap.h>
 #include <thrust_like/system/device_runtime.h>
 #include <thrust_like/transfer/limits.h>
 #include <thrust_like/transfer/staging.h>
@@ -45,10 +45,10 @@ inline void set_limits(const limits& chosen) {
   }
 }
 
-/// Gives back every cached device block and all staging memory that no transfer is using. It may
-/// wait for the device.
+/// Gives back every cached or pooled device block, and all staging memory that no transfer is
+/// using. It may wait for the device.
 inline void trim() {
-  detail::block_caches<detail::default_runtime>::for_each([](auto& cache) { cache.clear(); });
+  detail::device_heaps<detail::default_runtime>::for_each([](auto& heap) { heap.trim(); });
   detail::staging_pools<detail::default_runtime>::for_each([](auto& pool) { pool.clear(); });
 }
 

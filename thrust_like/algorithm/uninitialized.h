@@ -33,8 +33,9 @@ Output construct_with(const Policy& policy, Output out, Write write) {
     } catch (...) {
       if (made == 0) throw;
       using runtime = runtime_for<Output>;
+      const call_order order(policy, made, out);
       const stream_call<runtime> call(detail::order_beside<runtime>(
-          detail::order_of(policy).blocking(), detail::require_reach<side::device, runtime>(out)));
+          order.blocking(), detail::require_reach<side::device, runtime>(out)));
       detail::launch_destroy(call, out, made);
       call.wait();
       throw;

@@ -46,6 +46,14 @@ std::size_t count_of(Size count) {
   return count > 0 ? static_cast<std::size_t>(count) : 0;
 }
 
+template <class Range>
+concept any_range = requires(Range& range) { std::ranges::begin(range); };
+
+/// A range whose elements do not go with it: one that has a name, or a view such as a span.
+template <class Range>
+concept outlives_call = any_range<Range> && (std::is_lvalue_reference_v<Range> ||
+                                             std::ranges::enable_borrowed_range<Range>);
+
 /// A range whose length is known without a walk.
 template <class Iterator, class Sentinel>
 concept measurable = std::sized_sentinel_for<Sentinel, Iterator> ||

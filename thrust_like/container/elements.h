@@ -33,7 +33,9 @@ class elements {
  public:
   using iterator = tagged_ptr<T, System>;
 
-  explicit elements(const Allocator& allocator) : allocator_(allocator) {
+  /// Unless it `waits`, elements that are copied or filled on the device are only queued.
+  explicit elements(const Allocator& allocator, bool waits = true)
+      : allocator_(allocator), policy_({.waits = waits}) {
     if constexpr (!on_host) detail::require_device_element<T>();
   }
 
@@ -49,7 +51,7 @@ class elements {
         assign_from(detail::make_sink(out, construct), count, std::move(first));
       });
     } else {
-      run([&] { verbs::uninitialized_copy_n(no_policy{}, std::move(first), count, out); });
+      run([&] { verbs::uninitialized_copy_n(policy_, std::move(first), count, out); });
     }
   }
 
@@ -69,7 +71,7 @@ class elements {
     } else if constexpr (on_host) {
       assign(out, count, value);
     } else {
-      run([&] { verbs::uninitialized_fill_n(no_policy{}, out, count, value); });
+      run([&] { verbs::uninitialized_fill_n(policy_, out, count, value); });
     }
   }
 
@@ -114,7 +116,7 @@ class elements {
     if constexpr (!on_host) {
       run([&] { verbs::fill_n(no_policy{}, out, count, value); });
     } else if constexpr (byte_copyable<T>) {
-      detail::fill_on_host(out.get(), count, value);
+      detail::host_fill(out.get(), count, value).run_now();
     } else {
       std::fill_n(out.get(), count, value);
     }
@@ -125,7 +127,7 @@ class elements {
     if constexpr (!on_host) {
       assign_from(out, count, first);
     } else if constexpr (byte_copyable<T>) {
-      if (count > 0) move_on_host(bytes_at(out), bytes_at(first), count * sizeof(T));
+      if (count > 0) host_move(bytes_at(out), bytes_at(first), count * sizeof(T)).run_now();
     } else {
       std::move(first, first + count, out);
     }
@@ -136,7 +138,7 @@ class elements {
     if constexpr (on_host) {
       std::rotate(first, first + skipped, first + skipped + count);
     } else if (skipped > 0) {
-      const stream_call<runtime_t<System>> call;
+      const stream_call<runtime_t<System>> call(order_at(first.get()));
       const temporary_array<T, runtime_t<System>> room(call, count);
       const iterator held(room.data());
       construct_moved(held, count, first + skipped);
@@ -153,8 +155,6 @@ class elements {
       for (std::size_t at = 0; at < count; ++at) traits::destroy(allocator_, first.get() + at);
     } else if constexpr (!byte_copyable<T> && !std::is_trivially_destructible_v<T>) {
       try {
-        // After a reset, or at exit, the elements are gone with their device.
-        if (runtime_t<System>::locate(first.get()).kind == memory_kind::pageable) return;
         for_each_on_device(first, count, destroy_on_device{});
       } catch (...) {  // NOLINT(bugprone-empty-catch): the next call reports a broken device
       }
@@ -184,8 +184,9 @@ class elements {
     using runtime = runtime_t<System>;
     if (count == 0) return;
     run([&] {
+      const call_order order(no_policy{}, count, out, first);
       const stream_call<runtime> call(
-          detail::order_beside<runtime>({}, runtime::locate(out.base().get())));
+          detail::order_beside<runtime>(order, runtime::locate(out.base().get())));
       detail::launch_copy(call, first, count, out);
       call.wait();
     });
@@ -205,6 +206,7 @@ class elements {
   }
 
   Allocator allocator_;
+  no_policy policy_;
 };
 
 }  // namespace detail

@@ -1,16 +1,13 @@
 // The one vector template: `std::vector`'s interface in any system.
 #pragma once
 
-#include <thrust_like/container/vector_core.h>
-#include <thrust_like/iterator/reverse_iterator.h>
+#include <thrust_like/container/vector_access.h>
 
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
 #include <memory>
-#include <stdexcept>
-#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -26,59 +23,49 @@ concept source_iterator = requires(Iterator at) {
 template <class How>
 concept initialiser = std::same_as<How, default_init_t> || std::same_as<How, no_init_t>;
 
-/// Members that touch device memory block, on the default stream. They throw `system_error`,
-/// `std::bad_alloc` or `std::length_error`; after the last two the contents are unchanged.
+template <class Policy, class System>
+concept vector_policy = names_stream<Policy> && device_tag<System>;
+
+/// Members that touch device memory block, on the vector's stream or else the default one. They
+/// throw `system_error`, `std::bad_alloc` or `std::length_error`; after the last two the contents
+/// are unchanged.
 template <class T, class System, class Allocator>
-class vector {
+class vector : public vector_access<T, System, Allocator> {
+  using base = vector_access<T, System, Allocator>;
   using traits = std::allocator_traits<Allocator>;
-  using core = vector_core<T, System, Allocator>;
-  using element_ops = typename core::element_ops;
+  using element_ops = elements<T, System, Allocator>;
+  using base::core_;
 
   static_assert(std::is_same_v<typename traits::value_type, T>,
                 "the allocator's value_type must be the vector's");
-  static_assert(device_tag<System> || !on_device<typename traits::pointer>,
+  static_assert(device_tag<System> || !device_only_tag<home_t<typename traits::pointer>>,
                 "a host_vector needs an allocator of host memory");
 
  public:
-  using value_type = T;
-  using allocator_type = Allocator;
-  using size_type = std::size_t;
-  using difference_type = std::ptrdiff_t;
-  using pointer = typename traits::pointer;
-  using const_pointer = typename traits::const_pointer;
-  using iterator = tagged_ptr<T, System>;
-  using const_iterator = tagged_ptr<const T, System>;
-  using reference = typename iterator::reference;
-  using const_reference = typename const_iterator::reference;
-  using reverse_iterator = thrust_like::reverse_iterator<iterator>;
-  using const_reverse_iterator = thrust_like::reverse_iterator<const_iterator>;
+  using base::back, base::begin, base::capacity, base::get_allocator, base::size;
+  using typename base::const_iterator, typename base::iterator, typename base::reference;
+  using typename base::difference_type, typename base::size_type;
 
   vector() : vector(Allocator()) {}
-  explicit vector(const Allocator& allocator) noexcept : core_(allocator) {}
+  explicit vector(const Allocator& allocator) noexcept : base(allocator) {}
 
-  explicit vector(size_type count, const Allocator& allocator = Allocator()) : core_(allocator) {
-    build(count);
+  explicit vector(size_type count, const Allocator& allocator = Allocator()) : base(allocator) {
+    build(true, count);
   }
 
   vector(size_type count, const T& value, const Allocator& allocator = Allocator())
-      : core_(allocator) {
-    build(count, value);
+      : base(allocator) {
+    build(true, count, value);
   }
 
   template <initialiser How>
-  vector(size_type count, How how, const Allocator& allocator = Allocator()) : core_(allocator) {
-    build(count, how);
+  vector(size_type count, How how, const Allocator& allocator = Allocator()) : base(allocator) {
+    build(true, count, how);
   }
 
   template <source_iterator Input>
-  vector(Input first, Input last, const Allocator& allocator = Allocator()) : core_(allocator) {
-    if constexpr (multi_pass<Input>) {
-      const size_type count = detail::length_of("vector", first, last);
-      core_.rebuild(count,
-                    [&](element_ops& ops, iterator out) { ops.construct_from(out, count, first); });
-    } else {
-      append_once(std::move(first), std::move(last));
-    }
+  vector(Input first, Input last, const Allocator& allocator = Allocator()) : base(allocator) {
+    build_from(true, std::move(first), std::move(last));
   }
 
   vector(std::initializer_list<T> values, const Allocator& allocator = Allocator())
@@ -87,18 +74,53 @@ class vector {
   vector(const vector& other)
       : vector(other, traits::select_on_container_copy_construction(other.get_allocator())) {}
 
+  /// A copy on the device lives on the stream of its original.
   template <class U, class OtherSystem, class OtherAllocator>
   vector(const vector<U, OtherSystem, OtherAllocator>& other,
          const Allocator& allocator = Allocator())
-      : vector(other.begin(), other.end(), allocator) {}
+      : base(allocator, other.core_.stream()) {
+    build_from(true, other.begin(), other.end());
+  }
 
   template <class U, class OtherAllocator>
   vector(const std::vector<U, OtherAllocator>& other, const Allocator& allocator = Allocator())
       : vector(other.begin(), other.end(), allocator) {}
 
+  // With a policy first, the vector lives on the policy's stream: its memory, members and elements
+  // are used in that stream's order. Under `par_nosync` the first elements are only queued.
+
+  template <vector_policy<System> Policy>
+  explicit vector(const Policy& policy) : base(Allocator(), detail::share_stream(policy)) {
+    detail::as_call("vector", [&] { const call_order follows(policy, 0); });
+  }
+
+  template <vector_policy<System> Policy>
+  vector(const Policy& policy, size_type count) : vector(policy) {
+    build(policy.order().waits, count);
+  }
+
+  template <vector_policy<System> Policy>
+  vector(const Policy& policy, size_type count, const T& value) : vector(policy) {
+    build(policy.order().waits, count, value);
+  }
+
+  template <vector_policy<System> Policy, initialiser How>
+  vector(const Policy& policy, size_type count, How how) : vector(policy) {
+    build(policy.order().waits, count, how);
+  }
+
+  template <vector_policy<System> Policy, source_iterator Input>
+  vector(const Policy& policy, Input first, Input last) : vector(policy) {
+    build_from(policy.order().waits, std::move(first), std::move(last));
+  }
+
+  template <vector_policy<System> Policy, any_range Source = std::initializer_list<T>>
+  vector(const Policy& policy, const Source& source)
+      : vector(policy, std::ranges::begin(source), std::ranges::end(source)) {}
+
   vector(vector&&) noexcept = default;
 
-  vector(vector&& other, const Allocator& allocator) : core_(allocator) {
+  vector(vector&& other, const Allocator& allocator) : base(allocator, other.core_.stream()) {
     if (allocator == other.get_allocator()) {
       core_.template swap<false>(other.core_);
     } else {
@@ -169,37 +191,6 @@ class vector {
   }
 
   void assign(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
-
-  allocator_type get_allocator() const noexcept { return core_.memory().allocator(); }
-
-  reference operator[](size_type index) { return *(begin() + index); }
-  const_reference operator[](size_type index) const { return *(begin() + index); }
-  reference at(size_type index) { return (*this)[checked(index)]; }
-  const_reference at(size_type index) const { return (*this)[checked(index)]; }
-  reference front() { return *begin(); }
-  const_reference front() const { return *begin(); }
-  reference back() { return *(end() - 1); }
-  const_reference back() const { return *(end() - 1); }
-  pointer data() noexcept { return core_.memory().data(); }
-  const_pointer data() const noexcept { return core_.memory().data(); }
-
-  iterator begin() noexcept { return core_.begin(); }
-  iterator end() noexcept { return core_.end(); }
-  const_iterator begin() const noexcept { return core_.begin(); }
-  const_iterator end() const noexcept { return core_.end(); }
-  const_iterator cbegin() const noexcept { return begin(); }
-  const_iterator cend() const noexcept { return end(); }
-  reverse_iterator rbegin() noexcept { return reverse_iterator(end()); }
-  reverse_iterator rend() noexcept { return reverse_iterator(begin()); }
-  const_reverse_iterator rbegin() const noexcept { return const_reverse_iterator(end()); }
-  const_reverse_iterator rend() const noexcept { return const_reverse_iterator(begin()); }
-  const_reverse_iterator crbegin() const noexcept { return rbegin(); }
-  const_reverse_iterator crend() const noexcept { return rend(); }
-
-  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
-  size_type size() const noexcept { return core_.size(); }
-  size_type max_size() const noexcept { return core_.max_size(); }
-  size_type capacity() const noexcept { return core_.memory().capacity(); }
 
   void reserve(size_type count) {
     if (count > capacity()) core_.reallocate(count);
@@ -274,14 +265,11 @@ class vector {
   friend void swap(vector& left, vector& right) noexcept { left.swap(right); }
 
  private:
+  template <class, class, class>
+  friend class vector;
+
   size_type index_of(const_iterator position) const {
     return static_cast<size_type>(position - begin());
-  }
-
-  size_type checked(size_type index) const {
-    if (index < size()) return index;
-    throw std::out_of_range("thrust_like::vector::at: index " + std::to_string(index) +
-                            " in a vector of size " + std::to_string(size()));
   }
 
   template <bool WithAllocator>
@@ -291,9 +279,21 @@ class vector {
   }
 
   template <class... How>
-  void build(size_type count, const How&... how) {
-    core_.rebuild(count,
-                  [&](element_ops& ops, iterator out) { ops.construct(out, count, how...); });
+  void build(bool waits, size_type count, const How&... how) {
+    core_.rebuild(
+        count, [&](element_ops& ops, iterator out) { ops.construct(out, count, how...); }, waits);
+  }
+
+  template <class Input>
+  void build_from([[maybe_unused]] bool waits, Input first, Input last) {
+    if constexpr (multi_pass<Input>) {
+      const size_type count = detail::length_of("vector", first, last);
+      core_.rebuild(
+          count, [&](element_ops& ops, iterator out) { ops.construct_from(out, count, first); },
+          waits);
+    } else {
+      append_once(std::move(first), std::move(last));
+    }
   }
 
   template <class... How>
@@ -343,8 +343,6 @@ class vector {
       }
     }
   }
-
-  core core_;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -3,6 +3,7 @@
 
 #include <thrust_like/container/elements.h>
 #include <thrust_like/memory/storage.h>
+#include <thrust_like/transfer/operation.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -22,13 +23,18 @@ class vector_core {
   using iterator = tagged_ptr<T, System>;
 
   explicit vector_core(const Allocator& allocator) : storage_(allocator) {}
+  vector_core(const Allocator& allocator, const shared_stream& stream)
+      : storage_(allocate(0, allocator, stream)) {}
   vector_core(vector_core&& other) noexcept
       : storage_(std::move(other.storage_)), size_(std::exchange(other.size_, 0)) {}
   vector_core& operator=(vector_core&&) = delete;
-  ~vector_core() { truncate(0); }
+  ~vector_core() { vacate(); }
 
   const storage<Allocator>& memory() const noexcept { return storage_; }
-  element_ops ops() const { return element_ops(storage_.allocator()); }
+  element_ops ops(bool waits = true) const { return element_ops(storage_.allocator(), waits); }
+  shared_stream stream() const {
+    return storage_.place() ? storage_.place()->stream() : shared_stream();
+  }
   iterator begin() const noexcept { return start_of(storage_); }
   iterator end() const noexcept { return begin() + size_; }
   std::size_t size() const noexcept { return size_; }
@@ -39,7 +45,10 @@ class vector_core {
   }
 
   void truncate(std::size_t size) noexcept {
-    ops().destroy(begin() + size, size_ - size);
+    // After a reset, or at exit, elements on the device are gone with it.
+    if (!device_tag<System> || std::is_trivially_destructible_v<T> || storage_.exists()) {
+      ops().destroy(begin() + size, size_ - size);
+    }
     size_ = size;
   }
 
@@ -58,8 +67,8 @@ class vector_core {
 
   /// Replaces the contents with `count` elements in new memory. It needs no way to move or assign.
   template <class Construct>
-  void rebuild(std::size_t count, Construct construct) {
-    element_ops operations = ops();
+  void rebuild(std::size_t count, Construct construct, bool waits = true) {
+    element_ops operations = ops(waits);
     storage<Allocator> fresh = allocate(count);
     construct(operations, start_of(fresh));
     adopt(fresh, count);
@@ -135,7 +144,18 @@ class vector_core {
 
   storage<Allocator> allocate(std::size_t capacity) const {
     if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
-    storage<Allocator> fresh(capacity, storage_.allocator());
+    return allocate(capacity, storage_.allocator(), stream());
+  }
+
+  static storage<Allocator> allocate(std::size_t capacity, const Allocator& allocator,
+                                     [[maybe_unused]] const shared_stream& stream) {
+    if constexpr (device_tag<System>) {
+      if (stream.handle) {
+        return detail::as_call("vector",
+                               [&] { return storage<Allocator>(capacity, allocator, stream); });
+      }
+    }
+    storage<Allocator> fresh(capacity, allocator);
     // Memory from another allocator may be pinned, shared or mapped, and is left as it is.
     if constexpr (std::is_same_v<Allocator, std::allocator<T>>) {
       prefer_huge_pages(fresh.data(), capacity * sizeof(T));
@@ -160,6 +180,7 @@ class vector_core {
   template <class Construct>
   void move_around(storage<Allocator> fresh, std::size_t index, std::size_t count,
                    Construct construct) {
+    follow_transfers();
     element_ops operations = ops();
     const iterator first = start_of(fresh);
     construct(operations, first + index);
@@ -171,8 +192,28 @@ class vector_core {
     adopt(fresh, size_ + count);
   }
 
-  void adopt(storage<Allocator>& fresh, std::size_t size) noexcept {
+  /// What this vector does next comes after the library's pending transfers on it.
+  void follow_transfers() const {
+    if constexpr (device_tag<System>) {
+      if (storage_.pooled()) return storage_.place()->follow_visits();
+    }
+    operation::settle(storage_.address(), storage_.bytes());
+  }
+
+  /// Comes before the memory is released.
+  void vacate() noexcept {
+    try {
+      follow_transfers();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the release then waits for the device
+    }
+    if constexpr (device_tag<System> && !std::is_trivially_destructible_v<T>) {
+      if (size_ > 0) storage_.leave_borrowed_stream();
+    }
     truncate(0);
+  }
+
+  void adopt(storage<Allocator>& fresh, std::size_t size) noexcept {
+    vacate();
     storage_.swap_memory(fresh);
     size_ = size;
   }

@@ -11,7 +11,14 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// The system of an adaptor over iterators with these homes. A bare pointer goes with any tag.
+/// How little a tag says about where its iterator may be used.
+template <class Home>
+inline constexpr int leeway = std::same_as<Home, any_system_tag>  ? 3
+                              : std::same_as<Home, untagged>      ? 2
+                              : std::same_as<Home, universal_tag> ? 1
+                                                                  : 0;
+
+/// The system of an adaptor over iterators with these homes: that of the strictest.
 template <class... Homes>
 struct common_home {
   using type = any_system_tag;
@@ -20,13 +27,9 @@ struct common_home {
 template <class Home, class... Rest>
 struct common_home<Home, Rest...> {
   using rest = typename common_home<Rest...>::type;
-  template <class Weak, class Strong>
-  static constexpr bool yields =
-      std::same_as<Weak, Strong> || std::same_as<Weak, any_system_tag> ||
-      (std::same_as<Weak, untagged> && !std::same_as<Strong, any_system_tag>);
-  static_assert(yields<Home, rest> || yields<rest, Home>,
+  static_assert(std::same_as<Home, rest> || leeway<Home> != leeway<rest>,
                 "an adaptor cannot mix host and device iterators: copy one range over first");
-  using type = std::conditional_t<yields<Home, rest>, rest, Home>;
+  using type = std::conditional_t<(leeway<Home> > leeway<rest>), rest, Home>;
 };
 
 template <class... Iterators>

@@ -1,8 +1,8 @@
-// Allocators of device memory.
+// Allocators of device, managed and pinned memory.
 #pragma once
 
 #include <thrust_like/detail/checked_size.h>
-#include <thrust_like/memory/block_cache.h>
+#include <thrust_like/memory/device_heap.h>
 #include <thrust_like/memory/tagged_ptr.h>
 #include <thrust_like/system/error.h>
 
@@ -16,26 +16,27 @@ namespace detail {
 enum class caching : bool { off, on };
 
 /// Each allocation is a whole block on the current device, valid on every stream.
-template <class T, device_tag System, caching Caching>
+template <class T, memory_kind Kind, caching Caching = caching::off>
 class block_allocator {
-  using runtime = runtime_t<System>;
+  using system = std::conditional_t<Kind == memory_kind::device, device_system_tag, universal_tag>;
+  using runtime = runtime_t<system>;
 
  public:
   using value_type = T;
-  using pointer = tagged_ptr<T, System>;
-  using const_pointer = tagged_ptr<const T, System>;
+  using pointer = tagged_ptr<T, system>;
+  using const_pointer = tagged_ptr<const T, system>;
   using size_type = std::size_t;
   using difference_type = std::ptrdiff_t;
   using is_always_equal = std::true_type;
 
   template <class U>
   struct rebind {
-    using other = block_allocator<U, System, Caching>;
+    using other = block_allocator<U, Kind, Caching>;
   };
 
   block_allocator() = default;
   template <class U>
-  constexpr block_allocator(const block_allocator<U, System, Caching>& /*other*/) noexcept {}
+  constexpr block_allocator(const block_allocator<U, Kind, Caching>& /*other*/) noexcept {}
 
   /// Null for no elements. Throws `std::length_error`, `std::bad_alloc` or `system_error`.
   [[nodiscard]] pointer allocate(size_type count) const {
@@ -51,7 +52,9 @@ class block_allocator {
     const pointer_facts block = runtime::locate(address.get());
     if (block.context == no_context) return;  // it went with its device
     if constexpr (Caching == caching::on) {
-      block_caches<runtime>::of(block.context).give(block.base, block_bytes(count * sizeof(T)));
+      device_heaps<runtime>::of(block.context)
+          .cache()
+          .give(block.base, block_bytes(count * sizeof(T)));
     } else {
       runtime::free(block.base);
     }
@@ -69,8 +72,8 @@ class block_allocator {
 
   static void* obtain(std::size_t bytes) {
     const typename runtime::scope scope(nullptr);
-    auto& cache = block_caches<runtime>::of(scope.context());
-    return Caching == caching::on ? cache.obtain(bytes) : cache.allocate(bytes);
+    auto& heap = device_heaps<runtime>::of(scope.context());
+    return Caching == caching::on ? heap.obtain(bytes) : heap.allocate(bytes, Kind);
   }
 };
 
@@ -78,11 +81,19 @@ class block_allocator {
 
 /// The allocator of `device_vector`. It keeps up to 128 MiB of small blocks for reuse.
 template <class T>
-using device_allocator = detail::block_allocator<T, device_system_tag, detail::caching::on>;
+using device_allocator = detail::block_allocator<T, memory_kind::device, detail::caching::on>;
 
 /// Never caches: each allocation has its exact size, and releasing it waits for the device.
 template <class T>
-using device_malloc_allocator = detail::block_allocator<T, device_system_tag, detail::caching::off>;
+using device_malloc_allocator = detail::block_allocator<T, memory_kind::device>;
+
+/// Managed memory, which moves to whichever side touches it. Releasing it waits for the device.
+template <class T>
+using universal_allocator = detail::block_allocator<T, memory_kind::managed>;
+
+/// Pinned host memory, which the device reaches across the link. Releasing it waits for the device.
+template <class T>
+using universal_host_pinned_allocator = detail::block_allocator<T, memory_kind::pinned>;
 
 /// Uninitialised memory for `count` elements, or bytes if `T` is `void`. Throws as `allocate` does.
 template <class T = void>

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <thrust_like/detail/checked_size.h>
-#include <thrust_like/system/error.h>
-#include <thrust_like/system/per_context.h>
+#include <thrust_like/system/runtime.h>
 
 #include <algorithm>
 #include <bit>
@@ -33,18 +32,13 @@ class block_cache {
     return round_up(bytes, std::max<std::size_t>(std::bit_floor(bytes) / 4, 512));
   }
 
-  /// A new block. Needs a scope, and throws `std::bad_alloc` if emptying the cache is not enough.
-  void* allocate(std::size_t bytes) {
-    if (void* fresh = Runtime::try_allocate(bytes)) return fresh;
-    clear();
-    if (void* fresh = Runtime::try_allocate(bytes)) return fresh;
-    throw out_of_device_memory(bytes);
-  }
-
-  /// A cached block if there is one, else a new one.
-  void* obtain(std::size_t bytes) {
-    void* cached = take(bytes);
-    return cached ? cached : allocate(bytes);
+  /// A block of exactly `bytes` that nothing uses any more, or null.
+  void* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& cached) {
+      return cached.bytes == bytes && cached.release <= idle_through_;
+    });
+    return found == blocks_.end() ? nullptr : remove(found);
   }
 
   /// `idle` says that no queued work uses the block.
@@ -83,15 +77,6 @@ class block_cache {
     std::uint64_t release;
   };
 
-  /// A block of exactly `bytes` that nothing uses any more, or null.
-  void* take(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const block& cached) {
-      return cached.bytes == bytes && cached.release <= idle_through_;
-    });
-    return found == blocks_.end() ? nullptr : remove(found);
-  }
-
   void* remove(typename std::vector<block>::iterator position) {
     void* base = position->base;
     bytes_ -= position->bytes;
@@ -115,14 +100,5 @@ class block_cache {
   std::uint64_t releases_ = 0;
   std::uint64_t idle_through_ = 0;  // the last release that the device is known to be past
 };
-
-/// The bytes to allocate so that `bytes` of `T` fit at an aligned address.
-template <class T>
-constexpr std::size_t with_room_to_align(std::size_t bytes) {
-  return bytes + std::max(alignof(T), device_alignment) - device_alignment;
-}
-
-template <device_runtime Runtime>
-using block_caches = per_context<block_cache<Runtime>>;
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,7 +1,8 @@
 // A proxy for one element in device memory.
 #pragma once
 
-#include <thrust_like/memory/temporary_array.h>
+#include <thrust_like/memory/home.h>
+#include <thrust_like/memory/snapshot.h>
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/stream_call.h>
 #include <thrust_like/traits/element.h>
@@ -71,8 +72,8 @@ struct assignment_kernel {
     return *this = value;                                                               \
   }
 
-/// In a kernel it is a plain access. On the host each read or write is a blocking copy on the
-/// default stream, which may throw `system_error`.
+/// In a kernel it is a plain access. On the host each read or write is a blocking copy, on the
+/// stream of its vector or else the default one, and may throw `system_error`.
 template <class T, device_tag System>
 class tagged_reference {
  public:
@@ -96,7 +97,7 @@ class tagged_reference {
 #else
     if (runtime::in_kernel()) return *address_;
     alignas(T) std::byte snapshot[sizeof(T)];
-    transfer(snapshot, address_);
+    transfer(address_, snapshot, address_);
     return *std::launder(reinterpret_cast<const T*>(snapshot));
 #endif
   }
@@ -183,8 +184,9 @@ class tagged_reference {
  private:
   using runtime = runtime_t<System>;
 
-  static void transfer(void* to, const void* from) {
-    detail::as_call("device_reference", [&] { stream_call<runtime>().copy(to, from, sizeof(T)); });
+  static void transfer(const void* element, void* to, const void* from) {
+    detail::as_call("device_reference",
+                    [&] { stream_call<runtime>(order_at(element)).copy(to, from, sizeof(T)); });
   }
 
   template <class U>
@@ -195,15 +197,14 @@ class tagged_reference {
     } else if constexpr (overwrites<T, U>) {
       alignas(T) std::byte converted[sizeof(T)]{};
       detail::assign_one(*std::launder(reinterpret_cast<T*>(converted)), std::forward<U>(value));
-      transfer(address, converted);
+      transfer(address, address, converted);
     } else {
       detail::as_call("device_reference", [&] {
-        const stream_call<runtime> call(
-            detail::order_beside<runtime>({}, runtime::locate(address)));
-        detail::with_device_snapshot<runtime>({}, value, [&](const source* snapshot) {
-          call.launch(1, assignment_kernel<T, source>{address, snapshot});
-          call.wait();
-        });
+        detail::with_device_snapshot<runtime>(
+            detail::order_beside<runtime>(order_at(address), runtime::locate(address)), value,
+            [&](const stream_call<runtime>& call, const source* snapshot) {
+              call.launch(1, assignment_kernel<T, source>{address, snapshot});
+            });
       });
     }
   }

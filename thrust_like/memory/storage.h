@@ -1,10 +1,12 @@
-// Owned, uninitialised memory from an allocator.
+// Owned, uninitialised memory from an allocator, or from the pool of a stream.
 #pragma once
 
 #include <thrust_like/memory/allocators.h>
+#include <thrust_like/memory/home.h>
 
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -12,12 +14,13 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 template <class Allocator>
 inline constexpr bool library_allocator = false;
 
-template <class T, class System, caching Caching>
-inline constexpr bool library_allocator<block_allocator<T, System, Caching>> = true;
+template <class T, memory_kind Kind, caching Caching>
+inline constexpr bool library_allocator<block_allocator<T, Kind, Caching>> = true;
 
 template <class Allocator>
 class storage {
   using traits = std::allocator_traits<Allocator>;
+  using element = typename traits::value_type;
 
  public:
   using pointer = typename traits::pointer;
@@ -25,27 +28,66 @@ class storage {
   explicit storage(const Allocator& allocator) noexcept : allocator_(allocator) {}
 
   explicit storage(std::size_t capacity, const Allocator& allocator = Allocator())
-      : allocator_(allocator),
-        data_(capacity == 0 ? nullptr : traits::allocate(allocator_, capacity)),
-        capacity_(capacity) {}
+      : storage(allocator) {
+    if (capacity != 0) hold(traits::allocate(allocator_, capacity), capacity);
+  }
+
+  /// On the device of `stream`, which is not the default one, and known to live on it.
+  storage(std::size_t capacity, const Allocator& allocator, const shared_stream& stream)
+      : storage(allocator) {
+    home_ = std::make_shared<home>(stream);
+    if (capacity == 0) return;
+    const stream_call<default_runtime> call({stream.handle});
+    if constexpr (std::is_same_v<Allocator, device_allocator<element>>) {
+      const std::size_t bytes = detail::with_room_to_align<element>(capacity * sizeof(element));
+      if (void* base = home_->try_allocate(call.context(), bytes)) {
+        hold(pointer(reinterpret_cast<element*>(align_up(base, alignof(element)))), capacity);
+      }
+    }
+    if (!pooled()) hold(traits::allocate(allocator_, capacity), capacity);
+    homes().add(address(), bytes(), home_);
+  }
 
   storage(storage&& other) noexcept : allocator_(other.allocator_) { swap_memory(other); }
   storage& operator=(storage&&) = delete;
 
   ~storage() {
-    // After a device reset the address may be another vector's.
-    if (capacity_ != 0 && context_ == context()) traits::deallocate(allocator_, data_, capacity_);
+    const bool from_allocator = capacity_ != 0 && !pooled();
+    leave_stream();
+    if (from_allocator && exists()) traits::deallocate(allocator_, data_, capacity_);
   }
 
   pointer data() const noexcept { return data_; }
+  const void* address() const noexcept { return detail::raw_address(data_); }
   std::size_t capacity() const noexcept { return capacity_; }
+  std::size_t bytes() const noexcept { return capacity_ * sizeof(element); }
   const Allocator& allocator() const noexcept { return allocator_; }
 
-  /// For equal allocators, or together with `swap_allocators`.
+  /// Null unless it was made on a stream.
+  home* place() const noexcept { return home_.get(); }
+  bool pooled() const noexcept { return home_ && home_->pooled(); }
+
+  /// False after a device reset, when the address may be another vector's.
+  bool exists() const noexcept { return context_ == context(); }
+
+  /// For last work on it, when its stream may be gone if it is borrowed: waits for the device, and
+  /// leaves the memory to the default stream.
+  void leave_borrowed_stream() noexcept {
+    if (!home_ || home_->stream().owner) return;
+    leave_stream();
+    try {
+      const default_runtime::scope scope(nullptr, address());
+      default_runtime::wait_for_device();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a broken device runs nothing any more
+    }
+  }
+
+  /// For equal allocators, or together with `swap_allocators`. The stream goes with the memory.
   void swap_memory(storage& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
     std::swap(context_, other.context_);
+    std::swap(home_, other.home_);
   }
 
   void swap_allocators(storage& other) noexcept {
@@ -54,9 +96,20 @@ class storage {
   }
 
  private:
+  void leave_stream() noexcept {
+    if (home_) homes().remove(address(), home_);
+    home_.reset();
+  }
+
+  void hold(pointer data, std::size_t capacity) noexcept {
+    data_ = data;
+    capacity_ = capacity;
+    context_ = context();
+  }
+
   context_id context() const noexcept {
     if constexpr (library_allocator<Allocator>) {
-      if (capacity_ != 0) return runtime_t<iterator_system_t<pointer>>::locate(data_.get()).context;
+      if (capacity_ != 0) return default_runtime::locate(address()).context;
     }
     return no_context;
   }
@@ -64,7 +117,8 @@ class storage {
   [[no_unique_address]] Allocator allocator_;
   pointer data_ = nullptr;
   std::size_t capacity_ = 0;
-  context_id context_ = context();
+  context_id context_ = no_context;
+  std::shared_ptr<home> home_;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

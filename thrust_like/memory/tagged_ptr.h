@@ -19,7 +19,7 @@ struct reference_into {
   using type = std::add_lvalue_reference_t<T>;
 };
 
-template <class T, device_tag System>
+template <class T, device_only_tag System>
   requires(!std::is_void_v<T>)
 struct reference_into<T, System> {
   using type = tagged_reference<T, System>;
@@ -33,12 +33,12 @@ class tagged_ptr {
   using element_type = T;
   using value_type = std::remove_cv_t<T>;
   using difference_type = std::ptrdiff_t;
-  using pointer = std::conditional_t<device_tag<System>, tagged_ptr, T*>;
+  using pointer = std::conditional_t<device_only_tag<System>, tagged_ptr, T*>;
   using reference = typename reference_into<T, System>::type;
   using iterator_category = std::random_access_iterator_tag;
   // The standard library may memcpy through a contiguous iterator.
   using iterator_concept =
-      std::conditional_t<device_tag<System>, iterator_category, std::contiguous_iterator_tag>;
+      std::conditional_t<device_only_tag<System>, iterator_category, std::contiguous_iterator_tag>;
   template <class U>
   using rebind = tagged_ptr<U, System>;
 
@@ -49,11 +49,12 @@ class tagged_ptr {
     requires std::convertible_to<U*, T*>
   THRUST_LIKE_INLINE constexpr explicit tagged_ptr(U* address) noexcept : address_(address) {}
 
-  /// Converts as the plain pointers do: implicitly, or else as a `static_cast`.
-  template <class U>
+  /// Converts as the plain pointers do: implicitly, or else as a `static_cast`. A universal
+  /// pointer is also a device one.
+  template <class U, std::derived_from<System> Other>
     requires requires(U* address) { static_cast<T*>(address); }
   THRUST_LIKE_INLINE constexpr explicit(!std::is_convertible_v<U*, T*>)
-      tagged_ptr(const tagged_ptr<U, System>& other) noexcept
+      tagged_ptr(const tagged_ptr<U, Other>& other) noexcept
       : address_(static_cast<T*>(other.get())) {}
 
   THRUST_LIKE_INLINE constexpr T* get() const noexcept { return address_; }
@@ -61,7 +62,7 @@ class tagged_ptr {
   THRUST_LIKE_INLINE constexpr explicit operator bool() const noexcept { return address_; }
 
   THRUST_LIKE_INLINE constexpr reference operator*() const {
-    if constexpr (device_tag<System>) {
+    if constexpr (device_only_tag<System>) {
       return reference(*this);
     } else {
       return *address_;
@@ -139,6 +140,11 @@ class tagged_ptr {
 /// A pointer to device memory. It owns nothing, and dereferences to a `device_reference`.
 template <class T>
 using device_ptr = detail::tagged_ptr<T, device_system_tag>;
+
+/// A pointer to managed or pinned memory. It counts as the device's, and dereferences to a plain
+/// reference on the host too.
+template <class T>
+using universal_ptr = detail::tagged_ptr<T, detail::universal_tag>;
 
 template <class T>
 THRUST_LIKE_INLINE constexpr device_ptr<T> device_pointer_cast(T* address) {

@@ -18,8 +18,8 @@ using default_runtime = cuda_runtime;
 #endif
 static_assert(device_runtime<default_runtime>);
 
-template <>
-struct runtime_of<device_system_tag> {
+template <std::derived_from<device_system_tag> Tag>
+struct runtime_of<Tag> {
   using type = default_runtime;
 };
 
@@ -32,5 +32,6 @@ constexpr bool compiles_kernels = false;
 #endif
 
 using stream_handle = default_runtime::stream_handle;
+using event_handle = default_runtime::event_handle;
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -27,10 +27,10 @@ class system_error : public std::system_error {
 
 namespace detail {
 
-class out_of_device_memory : public std::bad_alloc {
+class out_of_memory : public std::bad_alloc {
  public:
-  explicit out_of_device_memory(std::size_t bytes)
-      : message_("thrust_like::allocate: out of device memory for " + std::to_string(bytes) +
+  out_of_memory(const std::string& kind, std::size_t bytes)
+      : message_("thrust_like::allocate: out of " + kind + " memory for " + std::to_string(bytes) +
                  " bytes") {}
 
   const char* what() const noexcept override { return message_.what(); }

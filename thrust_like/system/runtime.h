@@ -4,9 +4,12 @@
 #include <thrust_like/detail/config.h>
 #include <thrust_like/traits/system_tags.h>
 
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <system_error>
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -25,22 +28,37 @@ struct pointer_facts {
   context_id context = no_context;
 
   bool on_host() const { return kind == memory_kind::pageable || kind == memory_kind::pinned; }
+  bool pinned_for(std::size_t bytes) const {
+    return kind == memory_kind::pinned && bytes <= extent;
+  }
 };
 
 /// What `try_allocate` guarantees.
 inline constexpr std::size_t device_alignment = 256;
 
+/// Two counts in pinned memory by which a stream and the host pace each other. They only rise, and
+/// are compared by their difference, so they may wrap.
+struct gate_counts {
+  alignas(128) std::atomic<std::uint32_t> from_stream = 0;
+  alignas(128) std::atomic<std::uint32_t> from_host = 0;
+};
+
 /// Besides these, `launch(stream, blocks, kernel)` queues `kernel(group, index)` for each block.
 template <class Runtime>
-concept device_runtime = requires(void* address, std::size_t bytes, std::byte value,
-                                  typename Runtime::stream_handle stream,
-                                  typename Runtime::scope scope, typename Runtime::event event) {
+concept device_runtime = requires(
+    void* address, std::size_t bytes, std::uint32_t word, memory_kind kind,
+    std::optional<std::uint32_t> count, gate_counts& counts, typename Runtime::stream_handle stream,
+    typename Runtime::scope scope, typename Runtime::event event, typename Runtime::pool pool) {
   // These start nothing and need no scope. `free` returns true after it has waited for all
   // work queued on the block's device.
+  { Runtime::started() } -> std::same_as<bool>;
   { Runtime::locate(address) } noexcept -> std::same_as<pointer_facts>;
   { Runtime::free(address) } noexcept -> std::same_as<bool>;
   { Runtime::unpin(address) } noexcept;
   { Runtime::in_kernel() } -> std::same_as<bool>;  // asked by host code
+  { Runtime::capture_error() } -> std::same_as<std::error_code>;
+  { event.done() } -> std::same_as<bool>;
+  event.wait();
 
   // A scope starts a device and readies this thread for it: the device of a stream, or with a null
   // stream the one that holds an address, or with neither the current one.
@@ -49,21 +67,28 @@ concept device_runtime = requires(void* address, std::size_t bytes, std::byte va
   { scope.stream() } -> std::same_as<typename Runtime::stream_handle>;
 
   // The rest need a scope. Streams are those that a scope gave, and failures are `system_error`.
-  { Runtime::try_allocate(bytes) } -> std::same_as<void*>;
+  { Runtime::try_allocate(bytes, kind) } -> std::same_as<void*>;
   { Runtime::try_pin(address, bytes) } -> std::same_as<bool>;
+  { pool.usable() } -> std::same_as<bool>;
+  { pool.try_allocate(stream, bytes) } -> std::same_as<void*>;
+  { Runtime::queue_free(stream, address) } noexcept;  // of a pool's memory
   { typename Runtime::owned_stream().get() } -> std::same_as<typename Runtime::stream_handle>;
+  { Runtime::stream_id(stream) } -> std::same_as<std::uint64_t>;  // never reused
+  { Runtime::capturing(stream) } -> std::same_as<bool>;
   Runtime::queue_copy(stream, address, address, bytes);
-  Runtime::queue_set(stream, address, value, bytes);
-  Runtime::upload_pageable(stream, address, address, bytes);  // in stream order, and waits
-  Runtime::require_waitable(stream);
+  Runtime::queue_set(stream, address, word, bytes);            // a count of 1-, 2- or 4-byte words
+  Runtime::upload_pageable(stream, address, address, bytes);   // in stream order, and waits
+  Runtime::queue_prefetch(stream, address, bytes, kind);       // to `device`, or else the host
+  { Runtime::was_prefetched(address) } -> std::same_as<bool>;  // to this device, last
+  // Stores the first count in `from_stream`, then waits until `from_host` reaches the second.
+  Runtime::queue_gate(stream, counts, count, count);
+  Runtime::queue_wait(stream, event.get());
   Runtime::synchronize(stream);
   event.record(stream);
-  { event.done() } -> std::same_as<bool>;
-  event.wait();
 };
 
 /// The dispatch from a tag to its system: specialised with `type` for each device tag.
-template <device_tag Tag>
+template <class Tag>
 struct runtime_of;
 
 template <device_tag Tag>

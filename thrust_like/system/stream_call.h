@@ -2,10 +2,26 @@
 #pragma once
 
 #include <thrust_like/system/device_runtime.h>
+#include <thrust_like/system/error.h>
 
+#include <concepts>
 #include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// What the routes tell an asynchronous call about the work that they leave behind.
+struct async_record {
+  bool begun = false;                 // if not, an exception means that the call was refused
+  stream_handle queued_on = nullptr;  // set while there is work that nobody has waited for
+  std::vector<const void*> touched;   // an address in each block of memory that the work uses
+  std::vector<std::shared_ptr<const void>> kept;  // what has to outlive the work
+  // For when the stream has passed the work, or never will. Each returns once no thread touches
+  // the user's memory for it, and throws if the work was cut short.
+  std::vector<std::function<void()>> endings;
+};
 
 /// When a call's work happens. A policy gives one; the default is that of a call without a policy.
 struct stream_order {
@@ -13,9 +29,26 @@ struct stream_order {
   bool waits = true;               // whether the call returns only when its work is done
   bool orders_host_work = false;   // whether work that needs no device still follows the stream
   const void* resident = nullptr;  // if set, the stream is the default one of its device
+  async_record* record = nullptr;  // if set, the host's work may outlast the call too
 
-  stream_order blocking() const { return {stream, true, orders_host_work, resident}; }
+  stream_order blocking() const { return {stream, true, orders_host_work, resident, record}; }
 };
+
+template <device_runtime Runtime>
+[[noreturn]] void refuse_capture() {
+  throw system_error(Runtime::capture_error(), "work that a graph cannot replay");
+}
+
+/// For work that the host waits for or takes part in. Needs a scope.
+template <device_runtime Runtime>
+void require_no_capture(stream_handle stream) {
+  if (Runtime::capturing(stream)) detail::refuse_capture<Runtime>();
+}
+
+template <device_runtime Runtime>
+bool being_captured(stream_order order) {
+  return Runtime::capturing(typename Runtime::scope(order.stream, order.resident).stream());
+}
 
 /// Starts the device, and queues work in a `stream_order`. If the order waits and the stream
 /// cannot be waited for, because it is being captured, the constructor throws.
@@ -24,7 +57,13 @@ class stream_call {
  public:
   explicit stream_call(stream_order order = {})
       : scope_(order.stream, order.resident), waits_(order.waits) {
-    if (waits_) Runtime::require_waitable(stream());
+    // A graph would also outlive whatever the call keeps for its work.
+    if (waits_ || (order.record && !order.record->kept.empty())) {
+      detail::require_no_capture<Runtime>(stream());
+    }
+    if (order.record == nullptr) return;
+    order.record->begun = true;
+    order.record->queued_on = waits_ ? nullptr : stream();
   }
 
   context_id context() const { return scope_.context(); }
@@ -34,8 +73,9 @@ class stream_call {
     Runtime::queue_copy(stream(), to, from, bytes);
   }
 
-  void queue_set(void* to, std::byte value, std::size_t bytes) const {
-    Runtime::queue_set(stream(), to, value, bytes);
+  template <std::unsigned_integral Word>
+  void queue_set(void* to, Word value, std::size_t count) const {
+    Runtime::queue_set(stream(), to, value, count);
   }
 
   template <class Kernel>
@@ -64,6 +104,7 @@ class stream_call {
 template <device_runtime Runtime>
 void begin_host_work(stream_order order) {
   if (order.orders_host_work) stream_call<Runtime>(order.blocking()).wait();
+  if (order.record) order.record->begun = true;
 }
 
 /// The order for a kernel or a memset on the memory that `facts` describe. Only its own device is

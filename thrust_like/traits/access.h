@@ -15,11 +15,12 @@ struct access_facts {
   bool parallel_reads = true;
   bool parallel_writes = true;
   bool has_functor = false;
+  bool users_iterator = false;  // one that is parallel only because the user says so
 
   /// The facts of an iterator that does what both do.
   constexpr access_facts operator&(access_facts other) const {
     return {parallel_reads && other.parallel_reads, parallel_writes && other.parallel_writes,
-            has_functor || other.has_functor};
+            has_functor || other.has_functor, users_iterator || other.users_iterator};
   }
 };
 
@@ -38,7 +39,8 @@ concept deque_iterator =
 template <class Iterator>
 inline constexpr access_facts access_of = [] {
   if constexpr (enable_parallel<Iterator> || contiguous<Iterator>) {
-    return access_facts{random_access<Iterator>, random_access<Iterator>};
+    return access_facts{random_access<Iterator>, random_access<Iterator>, false,
+                        !contiguous<Iterator>};
   } else if constexpr (library_adaptor<Iterator>) {
     return Iterator::access;
   } else {
@@ -55,6 +57,14 @@ concept writes_in_parallel = access_of<Output>.parallel_writes &&
 template <class Input, class Output>
 concept copies_in_parallel =
     access_of<Input>.parallel_reads && writes_in_parallel<Output, std::iter_value_t<Input>>;
+
+/// Whether a copy may go on after its call has returned: it runs none of the user's code.
+template <class Input, class Output, access_facts Both = access_of<Input> & access_of<Output>>
+concept copies_unattended =
+    copies_in_parallel<Input, Output> && !Both.has_functor && !Both.users_iterator &&
+    std::is_trivially_destructible_v<Input> && std::is_trivially_destructible_v<Output> &&
+    (std::is_void_v<output_value_t<Output>> ||
+     assigns_by_itself<output_value_t<Output>, std::iter_value_t<Input>>::value);
 
 /// Memory that a range touches.
 struct footprint {

@@ -92,15 +92,30 @@ struct overwrite_test {
   }();
 };
 
+/// Whether assigning a `Source` to a `T` runs none of the user's code.
+template <class T, class Source>
+struct assigns_by_itself {
+  static constexpr bool value = [] {
+    using source = std::remove_cvref_t<Source>;
+    if constexpr ((built_in_scalar<T> && built_in_scalar<source>) ||
+                  (std::same_as<T, source> && byte_copyable<T>)) {
+      return true;
+    } else if constexpr (tuples_alike<T, source>) {
+      return memberwise<detail::assigns_by_itself, T, source>;
+    } else {
+      return false;
+    }
+  }();
+};
+
 /// Whether assigning a `Source` to a `T` may run on several threads: it is not the user's code, or
 /// the user allows it.
 template <class T, class Source>
 struct assigns_in_parallel {
   static constexpr bool value = [] {
     using source = std::remove_cvref_t<Source>;
-    if constexpr (enable_parallel<T> ||
-                  (built_in_scalar<T> && (built_in_scalar<source> || enable_parallel<source>)) ||
-                  (std::same_as<T, source> && byte_copyable<T>)) {
+    if constexpr (assigns_by_itself<T, Source>::value || enable_parallel<T> ||
+                  (built_in_scalar<T> && enable_parallel<source>)) {
       return true;
     } else if constexpr (tuples_alike<T, source>) {
       return memberwise<detail::assigns_in_parallel, T, source>;

@@ -22,7 +22,9 @@ struct iterator_system {
 template <class Iterator>
   requires(!std::same_as<typename Iterator::system_tag, detail::untagged>)
 struct iterator_system<Iterator> {
-  using type = typename Iterator::system_tag;
+  using type =
+      std::conditional_t<std::same_as<typename Iterator::system_tag, detail::universal_tag>,
+                         device_system_tag, typename Iterator::system_tag>;
 };
 
 template <class Iterator>
@@ -55,9 +57,15 @@ concept on_device = device_tag<iterator_system_t<Iterator>>;
 template <class Iterator>
 concept bare = std::is_pointer_v<Iterator> || std::same_as<typename Iterator::system_tag, untagged>;
 
-/// As `iterator_system_t`, but it tells bare pointers from the host.
 template <class Iterator>
-using home_t = std::conditional_t<bare<Iterator>, untagged, iterator_system_t<Iterator>>;
+concept universal = std::same_as<typename Iterator::system_tag, universal_tag>;
+
+/// As `iterator_system_t`, but it tells bare pointers from the host, and universal ones from the
+/// device.
+template <class Iterator>
+using home_t = std::conditional_t<
+    bare<Iterator>, untagged,
+    std::conditional_t<universal<Iterator>, universal_tag, iterator_system_t<Iterator>>>;
 
 /// By the C++20 concept or by the category that older iterators declare.
 template <class Iterator, class Category>

@@ -32,4 +32,15 @@ struct any_system_tag {};
 /// Marks the memory of the device system: CUDA, or the CPU system under `THRUST_LIKE_CPU_DEVICE`.
 struct device_system_tag : detail::device_tag_base {};
 
+namespace detail {
+
+/// Marks managed or pinned memory: it counts as the device's, and host code dereferences it too.
+struct universal_tag : device_system_tag {};
+
+/// The tag of memory that only the device reaches.
+template <class Tag>
+concept device_only_tag = device_tag<Tag> && !std::same_as<Tag, universal_tag>;
+
+}  // namespace detail
+
 }  // namespace THRUST_LIKE_NAMESPACE

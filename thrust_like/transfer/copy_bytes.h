@@ -11,10 +11,10 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// A device tag is believed. Any other pointer is looked up, whatever it counts as.
+/// The tag of device memory is believed. Any other pointer is looked up, whatever it counts as.
 template <class Tag, device_runtime Runtime>
 pointer_facts facts_about(const void* address) {
-  if constexpr (device_tag<Tag>) {
+  if constexpr (device_only_tag<Tag>) {
     return {memory_kind::device};
   } else {
     return Runtime::locate(address);
@@ -28,8 +28,13 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
     const pointer_facts source = detail::facts_about<FromTag, Runtime>(from);
 
     if (target.on_host() && source.on_host()) {
-      detail::begin_host_work<Runtime>(order);
-      return move_on_host(to, from, bytes);
+      if (!target.pinned_for(bytes) || !source.pinned_for(bytes) ||
+          !detail::left_to_device<Runtime>(order)) {
+        return detail::run_in_order<Runtime>(order, host_move(to, from, bytes));
+      }
+      // The driver's copy within the host makes its caller wait, unless it is part of a graph.
+      const bool direct = bytes_apart(to, from) >= bytes && detail::being_captured<Runtime>(order);
+      return detail::move_in_steps<Runtime>(order, to, from, bytes, !direct);
     }
     if (bytes_apart(to, from) < bytes) {
       return detail::move_overlapping<Runtime>(order, to, from, bytes);
@@ -46,6 +51,7 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
 
     // One memcpy, unless the host range runs past the end of what is pinned.
     const std::size_t direct = std::min(bytes, source.on_host() ? source.extent : target.extent);
+    if (direct < bytes && detail::being_captured<Runtime>(order)) detail::refuse_capture<Runtime>();
     stream_call<Runtime>(order).copy(to, from, direct);
     to += direct;
     from += direct;

@@ -29,18 +29,13 @@ void copy_device_bytes(stream_order order, std::byte* to, const std::byte* from,
   call.copy(to, from, bytes);
 }
 
-/// `memmove`, for which the system's own copy is undefined. It goes in steps, starting at the end
-/// that the data moves toward. A step no longer than the shift is a plain copy; a shift too short
-/// to keep the device busy goes through a temporary array.
+/// `memmove` by the device, in steps that start at the end that the data moves toward. A step that
+/// `bounces` goes through a temporary array, and any other must not overlap itself.
 template <device_runtime Runtime>
-void move_overlapping(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
-  const std::size_t shift = bytes_apart(to, from);
-  if (shift == 0) return stream_call<Runtime>(order).wait();
-
-  const bool bounces = shift < std::min(bytes, max_bounce_bytes) / 2;
-  const std::size_t step = bounces ? std::min(bytes, max_bounce_bytes) : shift;
-  // A captured graph would outlive the temporary array, so that way blocks.
-  const stream_call<Runtime> call(bounces ? order.blocking() : order);
+void move_in_steps(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes,
+                   bool bounces) {
+  const std::size_t step = std::min(bytes, bounces ? max_bounce_bytes : bytes_apart(to, from));
+  const stream_call<Runtime> call(order);
   temporary_array<std::byte, Runtime> bounce(call, bounces ? step : 0);
 
   for (std::size_t moved = 0; moved < bytes; moved += step) {
@@ -51,6 +46,15 @@ void move_overlapping(stream_order order, std::byte* to, const std::byte* from, 
   }
   call.wait();
   bounce.mark_idle();
+}
+
+/// The system's own copy is undefined for these. A shift too short to keep the device busy bounces.
+template <device_runtime Runtime>
+void move_overlapping(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
+  const std::size_t shift = bytes_apart(to, from);
+  if (shift == 0) return stream_call<Runtime>(order).wait();
+  detail::move_in_steps<Runtime>(order, to, from, bytes,
+                                 shift < std::min(bytes, max_bounce_bytes) / 2);
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

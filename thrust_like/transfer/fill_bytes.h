@@ -1,11 +1,15 @@
 // Fills contiguous memory with a byte-copyable value, wherever the memory turns out to be.
 #pragma once
 
+#include <thrust_like/memory/snapshot.h>
 #include <thrust_like/transfer/kernels.h>
 #include <thrust_like/transfer/on_host.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <iterator>
 #include <new>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -16,33 +20,44 @@ struct alignas(Alignment) pattern {
   std::byte bytes[Size];
 };
 
-template <device_runtime Runtime, class Pattern>
-void fill_device_pattern(stream_order order, Pattern* to, std::size_t count, const Pattern& value) {
-  constexpr std::size_t size = sizeof(Pattern);
-  if (std::equal(value.bytes + 1, value.bytes + size, value.bytes)) {
-    const stream_call<Runtime> call(order);
-    call.queue_set(to, value.bytes[0], count * size);
-    return call.wait();
-  }
-  if constexpr (compiles_kernels && size <= largest_element_in_registers) {
-    if (count > 1 || !order.waits) {
-      const stream_call<Runtime> call(order);
-      detail::launch_fill(call, to, count, value);
-      return call.wait();
+/// Queues a memset of `Word`s, if the pattern is one such word over and over.
+template <class Word, device_runtime Runtime, class Pattern>
+bool try_set(const stream_call<Runtime>& call, Pattern* to, std::size_t count,
+             const Pattern& value) {
+  if constexpr (sizeof(Pattern) % sizeof(Word) == 0) {
+    if (low_bits(to) % sizeof(Word) == 0 &&
+        std::equal(value.bytes + sizeof(Word), std::end(value.bytes), value.bytes)) {
+      Word word = 0;
+      std::memcpy(&word, value.bytes, sizeof word);
+      call.queue_set(to, word, count * (sizeof(Pattern) / sizeof word));
+      return true;
     }
   }
+  return false;
+}
 
-  // The first element is written from the host, and the rest are copies of it.
-  const stream_call<Runtime> call(order.blocking());
-  call.queue_copy(to, &value, size);
-  if constexpr (compiles_kernels && size > largest_element_in_registers) {
-    if (count > 1) detail::launch_fill(call, to + 1, count - 1, static_cast<const Pattern*>(to));
+template <device_runtime Runtime, class Pattern>
+void queue_fill(const stream_call<Runtime>& call, Pattern* to, std::size_t count,
+                const Pattern& value) {
+  constexpr std::size_t size = sizeof(Pattern);
+  if (detail::try_set<std::uint8_t>(call, to, count, value)) return;
+  if (count == 1 && call.waits()) return call.queue_copy(to, &value, size);
+  if (detail::try_set<std::uint32_t>(call, to, count, value)) return;
+  if (detail::try_set<std::uint16_t>(call, to, count, value)) return;
+
+  if constexpr (compiles_kernels && size <= largest_element_in_registers) {
+    detail::launch_fill(call, to, count, value);
   } else {
-    for (std::size_t filled = 1; filled < count; filled *= 2) {
-      call.queue_copy(to + filled, to, std::min(filled, count - filled) * size);
+    // The first element is written from the host, and the rest are copies of it.
+    detail::queue_literal(call, to, &value, size);
+    if constexpr (compiles_kernels) {
+      if (count > 1) detail::launch_fill(call, to + 1, count - 1, static_cast<const Pattern*>(to));
+    } else {
+      for (std::size_t filled = 1; filled < count; filled *= 2) {
+        call.queue_copy(to + filled, to, std::min(filled, count - filled) * size);
+      }
     }
   }
-  call.wait();
 }
 
 /// Assigns `source`, converted once, to `count` elements, which is not zero.
@@ -56,11 +71,18 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
 
   const pointer_facts facts = Runtime::locate(to);
   if (!TaggedDevice && facts.on_host()) {
-    detail::begin_host_work<Runtime>(order);
-    return detail::fill_on_host(to, count, converted);
+    // A fill by the device is cheaper to queue, unless it takes copies, which the driver would make
+    // the caller wait for.
+    const bool by_device = facts.pinned_for(count * sizeof(T)) &&
+                           (compiles_kernels ? !order.waits && order.orders_host_work
+                                             : detail::left_to_device<Runtime>(order));
+    if (!by_device) {
+      return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, converted));
+    }
   }
-  detail::fill_device_pattern<Runtime>(detail::order_beside<Runtime>(order, facts),
-                                       reinterpret_cast<bytes*>(to), count, value);
+  const stream_call<Runtime> call(detail::order_beside<Runtime>(order, facts));
+  detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, value);
+  call.wait();
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -83,7 +83,7 @@ void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size
           std::is_assignable_v<const std::iter_reference_t<Output>, std::iter_reference_t<Input>>,
       "this output gives temporaries, so what is written to it would be lost");
   detail::require_device_element<std::iter_value_t<Input>>();
-  // What 256 threads keep in flight at once.
+  // What a block of 256 threads keeps in flight at once.
   constexpr std::size_t largest = copies_as_bytes<Input, Output>
                                       ? elements_in<std::iter_value_t<Input>>(
                                             std::size_t{256} * shifted_in_flight * vector_bytes)

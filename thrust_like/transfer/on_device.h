@@ -13,7 +13,8 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// Calls `use(held)`, which must block, with copies of `count` elements at `held`.
+/// Calls `use(held)` with copies of `count` elements at `held`. It must block, or else queue its
+/// work on the stream of `call`.
 template <device_runtime Runtime, class Input, class T, class Use>
 void with_copies(const stream_call<Runtime>& call, const Input& first, std::size_t count, T* held,
                  Use use) {
@@ -33,7 +34,7 @@ void with_copies(const stream_call<Runtime>& call, const Input& first, std::size
 }
 
 /// Reads a step's worth of the input into a temporary array on its device, and then assigns that
-/// to the output on the output's device. Blocks.
+/// to the output on the output's device. Orders on two devices must both wait.
 template <device_runtime Runtime, class Input, class Output>
 void copy_through_temporary(stream_order reading, const Input& first, std::size_t count,
                             stream_order writing, const Output& out) {
@@ -41,14 +42,14 @@ void copy_through_temporary(stream_order reading, const Input& first, std::size_
   const std::size_t step = std::min(count, elements_in<value>(max_bounce_bytes));
   const bool backward = detail::shifts_toward_back(first, count, out);
 
-  const stream_call<Runtime> reader(reading.blocking());
+  const stream_call<Runtime> reader(reading);
   temporary_array<value, Runtime> held(reader, step);
   for (std::size_t moved = 0; moved < count; moved += step) {
     const std::size_t length = std::min(step, count - moved);
     const std::size_t offset = backward ? count - moved - length : moved;
     detail::with_copies(reader, detail::advanced(first, offset), length, held.data(),
                         [&](const value* source) {
-                          const stream_call<Runtime> writer(writing.blocking());
+                          const stream_call<Runtime> writer(writing);
                           const bool crosses = writer.context() != reader.context();
                           temporary_array<value, Runtime> crossed(writer, crosses ? length : 0);
                           if (crosses)
@@ -78,7 +79,8 @@ Output copy_on_device(stream_order order, const Input& first, std::size_t count,
     if (two_devices || detail::may_interfere(first, count, out, together)) {
       // Both are pinned to their devices, since the second call begins inside the first.
       const auto pinned_to = [&](const pointer_facts& facts) {
-        const stream_order beside = detail::order_beside<Runtime>(order, facts);
+        const stream_order beside =
+            detail::order_beside<Runtime>(two_devices ? order.blocking() : order, facts);
         return two_devices && beside.stream == nullptr ? stream_order{.resident = facts.base}
                                                        : beside;
       };

@@ -4,7 +4,7 @@
 #include <thrust_like/system/host/cache_control.h>
 #include <thrust_like/system/host/pages.h>
 #include <thrust_like/traits/access.h>
-#include <thrust_like/transfer/workers.h>
+#include <thrust_like/transfer/host_work.h>
 
 #include <algorithm>
 #include <concepts>
@@ -16,49 +16,52 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-// Less than this is likely to be in the caller's own cache, where it is fastest left to the caller.
-inline constexpr std::size_t min_shared_host_bytes = 2 * mib;
-inline constexpr std::size_t host_grain_bytes = 128 * kib;
 // More than this would push itself out of the caches, so it may as well bypass them.
 inline constexpr std::size_t min_uncached_host_bytes = 32 * mib;
-
-inline bool worth_sharing(std::size_t bytes) {
-  return bytes >= min_shared_host_bytes && transfer_limits::workers() > 0;
-}
 
 /// Comes before a worker writes elements `first` to `first + run` of the `count` from `out` on.
 template <class Output>
 void prepare_to_write(const Output& out, std::size_t count, std::size_t first, std::size_t run) {
   if constexpr (contiguous<Output>) {
+    if (run == count) return;
     constexpr std::size_t size = sizeof(element_t<Output>);
     fault_in_ahead(const_cast<std::remove_cv_t<element_t<Output>>*>(detail::raw_address(out)),
                    count * size, first * size, run * size);
   }
 }
 
+/// Has the workers fault in fresh memory that one thread is about to write.
+inline void fault_in(void* first, std::size_t bytes) {
+  const auto touch = [=](std::size_t at, std::size_t run) {
+    fault_in_ahead(first, bytes, at, run);
+  };
+  host_work{{bytes, 1, run_on::any_thread}, touch}.run_now();
+}
+
 /// `memmove`.
-inline void move_on_host(std::byte* to, const std::byte* from, std::size_t bytes) {
-  if (bytes_apart(to, from) < bytes || !worth_sharing(bytes)) {
-    std::memmove(to, from, bytes);
-    return;
-  }
-  detail::parallel_for(bytes, host_grain_bytes, [=](std::size_t first, std::size_t count) {
+inline auto host_move(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const bool overlaps = bytes_apart(to, from) < bytes;
+  const auto move = [=](std::size_t first, std::size_t count) {
+    if (overlaps || count == bytes) {
+      const std::size_t offset = to < from ? first : bytes - first - count;
+      std::memmove(to + offset, from + offset, count);
+      return;
+    }
     fault_in_ahead(to, bytes, first, count);
     if (bytes >= min_uncached_host_bytes) return uncached_copy(to + first, from + first, count);
     std::memcpy(to + first, from + first, count);
-  });
+  };
+  return host_work{{bytes, 1, overlaps ? run_on::caller : run_on::any_thread}, move};
 }
 
-/// `T` is byte-copyable.
+/// `T` is byte-copyable. The work has its own copy of `value`, which may be one of the elements.
 template <class T>
-void fill_on_host(T* to, std::size_t count, const T& value) {
-  const T steady = value;  // which may be one of the elements
-  if (!worth_sharing(count * sizeof(T))) return std::fill(to, to + count, steady);
-  detail::parallel_for(count, elements_in<T>(host_grain_bytes),
-                       [&](std::size_t first, std::size_t run) {
-                         detail::prepare_to_write(to, count, first, run);
-                         std::fill_n(to + first, run, steady);
-                       });
+auto host_fill(T* to, std::size_t count, const T& value) {
+  const auto fill = [=](std::size_t first, std::size_t run) {
+    detail::prepare_to_write(to, count, first, run);
+    std::fill_n(to + first, run, value);
+  };
+  return host_work{{count, sizeof(T), run_on::any_thread}, fill};
 }
 
 /// Assigns `count` elements in order, and returns the end of the output.
@@ -130,25 +133,29 @@ bool shifts_toward_back(const Input& first, std::size_t count, const Output& out
   }
 }
 
-template <class Input, class Output>
-Output copy_on_host(Input first, std::size_t count, Output out) {
-  if constexpr (contiguous_of_one_type<Input, Output>) {
-    if (detail::shifts_toward_back(first, count, out)) {
-      auto* from = detail::raw_address(first);
-      std::copy_backward(from, from + count, detail::raw_address(out) + count);
+template <device_runtime Runtime, class Input, class Output>
+Output copy_on_host(stream_order order, Input first, std::size_t count, Output out) {
+  [[maybe_unused]] const bool backward = detail::shifts_toward_back(first, count, out);
+  if constexpr (copies_in_parallel<Input, Output>) {
+    if (!backward) {
+      const auto anywhere = [](const void*, const void*) { return true; };
+      const bool in_order = detail::may_interfere(first, count, out, anywhere);
+      const auto copy = [=](std::size_t at, std::size_t run) {
+        detail::prepare_to_write(out, count, at, run);
+        detail::copy_run(detail::advanced(first, at), run, detail::advanced(out, at));
+      };
+      const transfer_shape shape{count, sizeof(std::iter_value_t<Input>),
+                                 in_order ? run_on::caller : run_on::any_thread};
+      detail::run_in_order<Runtime>(copies_unattended<Input, Output> ? order : order.blocking(),
+                                    host_work{shape, copy});
       return detail::advanced(out, count);
     }
   }
-  if constexpr (copies_in_parallel<Input, Output>) {
-    using value = std::iter_value_t<Input>;
-    const auto anywhere = [](const void*, const void*) { return true; };
-    if (worth_sharing(count * sizeof(value)) &&
-        !detail::may_interfere(first, count, out, anywhere)) {
-      detail::parallel_for(
-          count, elements_in<value>(host_grain_bytes), [&](std::size_t at, std::size_t run) {
-            detail::prepare_to_write(out, count, at, run);
-            detail::copy_run(detail::advanced(first, at), run, detail::advanced(out, at));
-          });
+  detail::begin_host_work<Runtime>(order);
+  if constexpr (contiguous_of_one_type<Input, Output>) {
+    if (backward) {
+      auto* from = detail::raw_address(first);
+      std::copy_backward(from, from + count, detail::raw_address(out) + count);
       return detail::advanced(out, count);
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_like/system/host/cache_control.h>
-#include <thrust_like/transfer/workers.h>
+#include <thrust_like/transfer/stages.h>
 
 #include <cstddef>
 
@@ -16,6 +16,10 @@ inline constexpr std::size_t min_waking_bytes = 512 * kib;
 inline bool worth_workers(std::size_t bytes) {
   return bytes >= min_pipeline_bytes && transfer_limits::workers() > 0 &&
          (bytes >= min_waking_bytes || workers().expects_help());
+}
+
+inline run_on threads_for(std::size_t bytes) {
+  return worth_workers(bytes) ? run_on::any_thread : run_on::caller;
 }
 
 // An upload's ring only has to ride out a slow worker, and should fit in the shared cache.
@@ -38,6 +42,10 @@ inline bool uploads_through_cache(std::size_t total) {
 inline constexpr std::size_t download_slabs = 16;
 inline constexpr std::size_t self_clearing_bytes_per_worker = 3 * mib;
 inline constexpr std::size_t min_demoting_workers = 5;
+
+inline std::size_t slabs_for(direction way) {
+  return way == direction::to_device ? upload_slabs : download_slabs;
+}
 
 /// Follows the last read of a piece of a download.
 inline void vacate_piece(const std::byte* staged, std::size_t bytes, std::size_t ring_bytes) {

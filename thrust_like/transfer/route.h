@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/transfer/copy_bytes.h>
+#include <thrust_like/transfer/managed.h>
 #include <thrust_like/transfer/on_device.h>
 #include <thrust_like/transfer/on_host.h>
 #include <thrust_like/transfer/sides.h>
@@ -35,6 +36,12 @@ auto* bytes_at(const Iterator& position) {
   return reinterpret_cast<byte*>(detail::raw_address(position));
 }
 
+/// Whether the memory that counts as the device's in a copy across the link is pinned, so that the
+/// host can do it all. That would change where the user's code runs, so there must be none.
+template <class OnDevice, class Input, class Output>
+concept may_stay_on_host =
+    contiguous<OnDevice> && !device_only_tag<home_t<OnDevice>> && copies_unattended<Input, Output>;
+
 template <policy Policy, class Input, class Output>
 Output route_copy_n(stream_order order, Input first, std::size_t count, Output out) {
   using runtime = runtime_for<Input, Output>;
@@ -43,36 +50,48 @@ Output route_copy_n(stream_order order, Input first, std::size_t count, Output o
   if (count == 0) return out;
   const std::size_t bytes = detail::checked_bytes<std::iter_value_t<Input>>("copy", count);
 
+  if constexpr (to_device || copies_as_bytes<Input, Output>) {
+    detail::fetch_if_managed<runtime>(order, out, count);
+  }
+  if constexpr (to_device && from_device) detail::fetch_if_managed<runtime>(order, first, count);
+
   if constexpr (copies_as_bytes<Input, Output>) {
     require_address(detail::raw_address(first));
     require_address(detail::raw_address(out));
-    detail::copy_bytes<runtime, iterator_system_t<Output>, iterator_system_t<Input>>(
-        order, detail::bytes_at(out), detail::bytes_at(first), bytes);
+    detail::copy_bytes<runtime, home_t<Output>, home_t<Input>>(order, detail::bytes_at(out),
+                                                               detail::bytes_at(first), bytes);
     return detail::advanced(out, count);
   } else {
     if constexpr (!from_device) detail::require_reach<side::host, runtime>(first);
     if constexpr (!to_device) detail::require_reach<side::host, runtime>(out);
+    [[maybe_unused]] const auto pinned = [](const auto& position) {
+      return runtime::locate(detail::raw_address(position)).kind == memory_kind::pinned;
+    };
 
     if constexpr (from_device && to_device) {
       return detail::copy_on_device<runtime>(order, first, count, out);
     } else if constexpr (to_device) {
+      if constexpr (may_stay_on_host<Output, Input, Output>) {
+        if (pinned(out)) return detail::copy_on_host<runtime>(order, first, count, out);
+      }
       return detail::upload<runtime>(order, std::move(first), count, out);
     } else if constexpr (from_device) {
+      if constexpr (may_stay_on_host<Input, Input, Output>) {
+        if (pinned(first)) return detail::copy_on_host<runtime>(order, first, count, out);
+      }
       return detail::download<runtime>(order, first, count, std::move(out));
     } else {
-      detail::begin_host_work<runtime>(order);
-      return detail::copy_on_host(std::move(first), count, std::move(out));
+      return detail::copy_on_host<runtime>(order, std::move(first), count, std::move(out));
     }
   }
 }
 
-/// For a range whose length is not known, which only the host can walk.
+/// For a range that is not empty and whose length is not known, which only the host can walk.
 template <policy Policy, class Input, class Sentinel, class Output>
 Output route_copy_until(stream_order order, Input first, Sentinel last, Output out) {
   using runtime = runtime_for<Input, Output>;
   static_assert(side_of<Input, Policy> != side::device,
                 "a range on the device needs ends that can be subtracted");
-  if (!(first != last)) return out;
   detail::require_reach<side::host, runtime>(first);
 
   if constexpr (side_of<Output, Policy> == side::device) {

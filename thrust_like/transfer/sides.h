@@ -21,12 +21,15 @@ inline constexpr side side_of_tag = device_tag<Tag>                     ? side::
                                     : std::same_as<Tag, any_system_tag> ? side::either
                                                                         : side::host;
 
-/// A policy decides only what tags leave open: a bare pointer, or a functor over no memory.
+/// A policy decides only what tags leave open: a bare or universal pointer, or a functor over no
+/// memory.
 template <class Iterator, class Policy>
 inline constexpr side side_of = [] {
   constexpr side by_policy = side_of_tag<typename Policy::system_tag>;
   if constexpr (bare<Iterator>) {
     return by_policy == side::device ? side::device : side::host;
+  } else if constexpr (universal<Iterator>) {
+    return by_policy == side::host ? side::host : side::device;
   } else if constexpr (!touches_memory<Iterator> && access_of<Iterator>.has_functor) {
     return by_policy;
   } else {

@@ -1,19 +1,19 @@
 // Element-wise copies across the link: one pass through the pipeline, with a kernel on the device's
-// side if a memcpy will not do. All of them block.
+// side if a memcpy will not do. One that runs the user's code on the host blocks.
 #pragma once
 
 #include <thrust_like/memory/temporary_array.h>
 #include <thrust_like/transfer/kernels.h>
 #include <thrust_like/transfer/on_device.h>
 #include <thrust_like/transfer/on_host.h>
-#include <thrust_like/transfer/pipeline.h>
-#include <thrust_like/transfer/ring_tuning.h>
+#include <thrust_like/transfer/passage.h>
 #include <thrust_like/transfer/sides.h>
 #include <thrust_like/transfer/wire.h>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -28,24 +28,23 @@ concept moves_by_memcpy =
     contiguous<Iterator> && std::same_as<std::remove_const_t<element_t<Iterator>>, Wire> &&
     (Direction == direction::to_host || byte_copyable<Wire>);
 
-/// Moves up to `count` elements between `device` and staging, where `host(piece, ring)` fills or
-/// drains them. Returns how many there were.
+/// Moves up to `count` elements between `device` and staging, where `host(piece, ring_bytes)` fills
+/// or drains them, after the call too unless the order waits. Returns how many there were.
 template <direction Direction, class Wire, device_runtime Runtime, class Device, class Host>
 std::size_t stage(stream_order order, const Device& device, std::size_t count, run_on threads,
                   Host host) {
   detail::require_device_element<Wire>();
   constexpr bool upload = Direction == direction::to_device;
   constexpr bool direct = moves_by_memcpy<Direction, Device, Wire>;
-  const std::size_t bytes = detail::checked_bytes<Wire>("copy", count);
+  detail::checked_bytes<Wire>("copy", count);
   const pointer_facts resident = detail::require_reach<side::device, Runtime>(device);
 
-  const stream_call<Runtime> call(detail::order_beside<Runtime>(order.blocking(), resident));
-  call.wait();
-  staging_ring<Runtime> ring(call.context(), bytes, upload ? upload_slabs : download_slabs);
-  ring.template insist_on_room_for<Wire>();
+  passage<Runtime> way(detail::order_beside<Runtime>(order, resident), Direction,
+                       {count, sizeof(Wire), threads});
+  const stream_call<Runtime>& call = way.call();
   // One is enough, since the stream takes the chunks in turn.
   temporary_array<Wire, Runtime> temporary(
-      call, direct ? 0 : std::min(count, ring.slab_bytes() / sizeof(Wire)));
+      call, direct ? 0 : std::min(count, way.ring().slab_bytes() / sizeof(Wire)));
 
   const auto device_stage = [&](staged_range chunk) {
     const Device at = detail::advanced(device, chunk.first);
@@ -62,16 +61,11 @@ std::size_t stage(stream_order order, const Device& device, std::size_t count, r
       call.queue_copy(chunk.staged, temporary.data(), chunk_bytes);
     }
   };
-  const std::size_t moved = detail::run_pipeline<Direction>(
-      call, ring, {count, sizeof(Wire), threads},
-      [&](staged_range piece) { return host(piece, ring.bytes()); }, device_stage);
+  const std::size_t moved = way.run(
+      {[host, ring_bytes = way.ring().bytes()](staged_range& piece) { host(piece, ring_bytes); },
+       std::cref(device_stage)});
   temporary.mark_idle();
   return moved;
-}
-
-template <class Wire>
-run_on threads_for(std::size_t count) {
-  return worth_workers(count * sizeof(Wire)) ? run_on::any_thread : run_on::caller;
 }
 
 /// Uploads up to `most` elements in order, and returns how many there were.
@@ -92,9 +86,10 @@ std::size_t upload_in_order(stream_order order, serial_reader<Input, End>& reade
     return moved;
   } else {
     return detail::stage<direction::to_device, wire, Runtime>(
-        order, out, most, run_on::caller, [&](staged_range piece, std::size_t /*ring_bytes*/) {
+        order.blocking(), out, most, run_on::caller,
+        [&](staged_range& piece, std::size_t /*ring_bytes*/) {
           auto writer = detail::wire_writer<Input>(reinterpret_cast<wire*>(piece.staged));
-          return reader.read(writer, piece.count);
+          piece.count = reader.read(writer, piece.count);
         });
   }
 }
@@ -104,9 +99,10 @@ Output upload(stream_order order, Input first, std::size_t count, const Output& 
   using wire = upload_wire_t<Input, Output>;
   using writer = decltype(detail::wire_writer<Input>(std::declval<wire*>()));
   if constexpr (copies_in_parallel<Input, writer>) {
-    const run_on threads = detail::threads_for<wire>(count);
+    const run_on threads = threads_for(count * sizeof(wire));
     detail::stage<direction::to_device, wire, Runtime>(
-        order, out, count, threads, [&](staged_range piece, std::size_t /*ring_bytes*/) {
+        copies_unattended<Input, writer> ? order : order.blocking(), out, count, threads,
+        [=](staged_range piece, std::size_t /*ring_bytes*/) {
           const auto produce = [&](wire* room, std::size_t skip, std::size_t run) {
             detail::copy_run(detail::advanced(first, piece.first + skip), run,
                              detail::wire_writer<Input>(room));
@@ -158,9 +154,10 @@ Output download(stream_order order, const Input& first, std::size_t count, Outpu
     kept.mark_idle();
     return out;
   } else if constexpr (writes_in_parallel<Output, wire>) {
-    const run_on threads = detail::threads_for<wire>(count);
+    const run_on threads = threads_for(count * sizeof(wire));
     detail::stage<direction::to_host, wire, Runtime>(
-        order, first, count, threads, [&](staged_range piece, std::size_t ring_bytes) {
+        copies_unattended<const wire*, Output> ? order : order.blocking(), first, count, threads,
+        [=](staged_range piece, std::size_t ring_bytes) {
           const auto* staged = reinterpret_cast<const wire*>(piece.staged);
           const auto produce = [&](auto to, std::size_t skip, std::size_t run) {
             detail::copy_run(staged + skip, run, to);
@@ -178,7 +175,8 @@ Output download(stream_order order, const Input& first, std::size_t count, Outpu
     return detail::advanced(out, count);
   } else {
     detail::stage<direction::to_host, wire, Runtime>(
-        order, first, count, run_on::caller, [&](staged_range piece, std::size_t /*ring_bytes*/) {
+        order.blocking(), first, count, run_on::caller,
+        [&](staged_range piece, std::size_t /*ring_bytes*/) {
           out = detail::copy_run(reinterpret_cast<const wire*>(piece.staged), piece.count,
                                  std::move(out));
         });

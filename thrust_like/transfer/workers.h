@@ -93,6 +93,24 @@ class worker_pool {
     }
   }
 
+  /// Counts another thread as a worker on duty, so that the two kinds never outnumber the cores.
+  class seat {
+   public:
+    explicit seat(worker_pool& pool) : pool_(pool) {
+      ++pool_.awake_;
+      ++pool_.on_duty_;
+    }
+    seat(const seat&) = delete;
+    seat& operator=(const seat&) = delete;
+    ~seat() {
+      --pool_.on_duty_;
+      --pool_.awake_;
+    }
+
+   private:
+    worker_pool& pool_;
+  };
+
   /// The workers that are polling or working now, as opposed to still waking.
   std::size_t on_duty() const { return on_duty_.load(std::memory_order_relaxed); }
 

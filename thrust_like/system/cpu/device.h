@@ -54,30 +54,30 @@ class cpu_device {
 
   cpu_stream* default_stream() const { return default_stream_.get(); }
 
-  cpu_stream* add_stream() {
+  /// It is known to the device for as long as its owner or its thread keeps it.
+  std::shared_ptr<cpu_stream> add_stream() {
+    auto added = std::make_shared<cpu_stream>();
     const std::scoped_lock lock(mutex_);
-    return streams_.emplace_back(std::make_shared<cpu_stream>()).get();
-  }
-
-  void remove_stream(cpu_stream* stream) {
-    stream->close();
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(streams_, [&](const auto& known) { return known.get() == stream; });
+    std::erase_if(streams_, [](const auto& known) { return known.expired(); });
+    streams_.push_back(added);
+    return added;
   }
 
   /// Waits for the work that is on any stream now.
   void synchronize() {
     std::unique_lock lock(mutex_);
-    const std::vector<std::shared_ptr<cpu_stream>> streams = streams_;
+    const std::vector<std::weak_ptr<cpu_stream>> streams = streams_;
     lock.unlock();
-    for (const auto& stream : streams) stream->wait_for(stream->end());
+    for (const auto& known : streams) {
+      if (const auto stream = known.lock()) stream->wait_for(stream->end());
+    }
   }
 
  private:
   std::mutex mutex_;
   std::map<const std::byte*, region, std::greater<>> regions_;
   std::shared_ptr<cpu_stream> default_stream_ = std::make_shared<cpu_stream>();
-  std::vector<std::shared_ptr<cpu_stream>> streams_{default_stream_};
+  std::vector<std::weak_ptr<cpu_stream>> streams_{default_stream_};
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -4,10 +4,14 @@
 #include <thrust_like/system/cpu/device.h>
 #include <thrust_like/system/error.h>
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -32,26 +36,42 @@ struct cpu_runtime {
     owned_stream() = default;
     owned_stream(const owned_stream&) = delete;
     owned_stream& operator=(const owned_stream&) = delete;
-    ~owned_stream() { state().remove_stream(stream_); }
-    cpu_stream* get() const { return stream_; }
+    ~owned_stream() { stream_->close(); }
+    cpu_stream* get() const { return stream_.get(); }
+    static bool alive() { return true; }
 
    private:
-    cpu_stream* stream_ = state().add_stream();
+    std::shared_ptr<cpu_stream> stream_ = state().add_stream();
   };
 
   class event {
    public:
     void record(cpu_stream* stream) {
-      stream_ = stream;
+      stream_ = stream->shared_from_this();
       place_ = stream->end();
     }
+    const event* get() const { return this; }
     bool done() const { return stream_->reached(place_); }
     void wait() const { stream_->wait_for(place_); }
 
    private:
-    cpu_stream* stream_ = nullptr;
+    std::shared_ptr<cpu_stream> stream_;
     cpu_stream::position place_ = 0;
   };
+  using event_handle = const event*;
+
+  /// Keeps nothing: a block comes from the heap, and goes back when its stream gets there.
+  struct pool {
+    static bool usable() { return true; }
+    static void* try_allocate(cpu_stream* /*stream*/, std::size_t bytes) {
+      return cpu_runtime::try_allocate(bytes, memory_kind::device);
+    }
+    static void free(void* base) noexcept { cpu_runtime::free(base); }
+    static void trim() noexcept {}
+    static std::size_t idle_bytes() { return 0; }
+  };
+
+  static bool started() { return true; }
 
   static pointer_facts locate(const void* address) noexcept {
     const cpu_device::region found = state().region_of(address);
@@ -61,19 +81,28 @@ struct cpu_runtime {
             cpu_device::context};
   }
 
-  static void* try_allocate(std::size_t bytes) {
+  static void* try_allocate(std::size_t bytes, memory_kind kind) {
     void* base = nullptr;
     if (posix_memalign(&base, device_alignment, bytes) != 0) return nullptr;
     std::unique_ptr<void, void (*)(void*)> owner(base, std::free);
-    state().add_region({static_cast<std::byte*>(base), bytes, memory_kind::device});
+    state().add_region({static_cast<std::byte*>(base), bytes, kind});
     return owner.release();
   }
 
   static bool free(void* base) noexcept {
-    state().synchronize();
-    state().remove_region(base);
-    std::free(base);
+    wait_for_device();
+    release(base);
     return true;
+  }
+
+  static void wait_for_device() noexcept { state().synchronize(); }
+
+  static void queue_free(cpu_stream* stream, void* base) noexcept {
+    try {
+      queue(stream, [=] { release(base); });
+    } catch (...) {
+      free(base);
+    }
   }
 
   static bool try_pin(void* first, std::size_t bytes) {
@@ -87,8 +116,30 @@ struct cpu_runtime {
     queue(stream, [=] { std::memcpy(to, from, bytes); });
   }
 
-  static void queue_set(cpu_stream* stream, void* to, std::byte value, std::size_t bytes) {
-    queue(stream, [=] { std::memset(to, static_cast<int>(value), bytes); });
+  template <std::unsigned_integral Word>
+  static void queue_set(cpu_stream* stream, void* to, Word value, std::size_t count) {
+    queue(stream, [=] { std::fill_n(static_cast<Word*>(to), count, value); });
+  }
+
+  /// All of this system's memory is in one place.
+  static void queue_prefetch(cpu_stream* /*stream*/, const void* /*first*/, std::size_t /*bytes*/,
+                             memory_kind /*toward*/) {}
+  static bool was_prefetched(const void* /*address*/) { return false; }
+
+  static void queue_gate(cpu_stream* stream, gate_counts& counts,
+                         std::optional<std::uint32_t> passed,
+                         std::optional<std::uint32_t> awaited) {
+    queue(stream, [=, &counts] {
+      if (passed) counts.from_stream.store(*passed);
+      poller idle(manners::yield_core);
+      while (awaited && static_cast<std::int32_t>(counts.from_host.load() - *awaited) < 0) {
+        idle.pause_or_nap();
+      }
+    });
+  }
+
+  static void queue_wait(cpu_stream* stream, event_handle awaited) {
+    queue(stream, [recorded = *awaited] { recorded.wait(); });
   }
 
   static void upload_pageable(cpu_stream* stream, void* to, const void* from, std::size_t bytes) {
@@ -108,7 +159,9 @@ struct cpu_runtime {
 
   static bool in_kernel() { return kernel_running; }
 
-  static void require_waitable(cpu_stream* /*stream*/) {}
+  static std::uint64_t stream_id(cpu_stream* stream) { return stream->id(); }
+  static bool capturing(cpu_stream* /*stream*/) { return false; }
+  static std::error_code capture_error() { return make_error_code(std::errc::not_supported); }
   static void synchronize(cpu_stream* stream) { stream->wait_for(stream->end()); }
 
  private:
@@ -121,6 +174,11 @@ struct cpu_runtime {
   static inline thread_local bool kernel_running = false;
 
   static cpu_device& state() { return cpu_device::get(); }
+
+  static void release(void* base) {
+    state().remove_region(base);
+    std::free(base);
+  }
 
   template <class Task>
   static void queue(cpu_stream* stream, Task task) {

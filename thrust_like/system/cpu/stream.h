@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -17,7 +17,7 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 /// Tasks run one at a time, on whichever thread takes `running_`: the stream's own, or one that
 /// waits and would otherwise pay for two context switches. `mutex_` guards everything but reads
 /// of `finished_`.
-class cpu_stream {
+class cpu_stream : public std::enable_shared_from_this<cpu_stream> {
  public:
   /// A place in the stream: the number of tasks before it.
   using position = std::uint64_t;
@@ -25,13 +25,15 @@ class cpu_stream {
   cpu_stream() = default;
   cpu_stream(const cpu_stream&) = delete;
   cpu_stream& operator=(const cpu_stream&) = delete;
-  ~cpu_stream() { close(); }
+
+  std::uint64_t id() const { return id_; }
 
   /// `task` must not throw.
   void enqueue(std::function<void()> task) {
     {
       const std::scoped_lock lock(mutex_);
-      if (!thread_.joinable()) thread_ = start_thread([this] { serve(); });
+      if (!served_) start_thread([self = shared_from_this()] { self->serve(); }).detach();
+      served_ = true;
       tasks_.push_back(std::move(task));
       ++queued_;
     }
@@ -50,14 +52,13 @@ class cpu_stream {
     while (!reached(place)) run_or_wait(lock);
   }
 
-  /// Finishes what is queued and ends the thread.
+  /// Lets the thread end when it has finished what is queued.
   void close() {
     {
       const std::scoped_lock lock(mutex_);
       closing_ = true;
     }
     changed_.notify_all();
-    if (thread_.joinable()) thread_.join();
   }
 
  private:
@@ -79,6 +80,9 @@ class cpu_stream {
     changed_.notify_all();
   }
 
+  static inline std::atomic<std::uint64_t> streams_made = 0;
+
+  const std::uint64_t id_ = ++streams_made;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> tasks_;
@@ -86,7 +90,7 @@ class cpu_stream {
   std::atomic<position> finished_ = 0;
   bool running_ = false;
   bool closing_ = false;
-  std::thread thread_;
+  bool served_ = false;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,4 +1,4 @@
-// CUDA's memory: allocation, pinning, and facts about a pointer.
+// CUDA's memory: allocation, pinning, migration, and facts about a pointer.
 #pragma once
 
 #include <thrust_like/system/cuda/scope.h>
@@ -8,6 +8,13 @@
 #include <cstddef>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// The block that an allocating call gave, or null if there was no room for it.
+inline void* allocated(CUresult status, const CUdeviceptr& address, const char* call) {
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  check(status, call);
+  return reinterpret_cast<void*>(address);
+}
 
 struct cuda_memory {
   static pointer_facts locate(const void* address) noexcept {
@@ -21,18 +28,53 @@ struct cuda_memory {
             reinterpret_cast<void*>(found.base), found.context ? id_of(found.context) : no_context};
   }
 
-  static void* try_allocate(std::size_t bytes) {
+  static void* try_allocate(std::size_t bytes, memory_kind kind) {
     CUdeviceptr address = 0;
-    const CUresult status = driver().memory_allocate(&address, bytes);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
-    check(status, "cuMemAlloc");
-    return reinterpret_cast<void*>(address);
+    if (kind == memory_kind::device) {
+      return allocated(driver().memory_allocate(&address, bytes), address, "cuMemAlloc");
+    }
+    if (kind == memory_kind::managed) {
+      return allocated(driver().managed_allocate(&address, bytes, CU_MEM_ATTACH_GLOBAL), address,
+                       "cuMemAllocManaged");
+    }
+    void* pinned = nullptr;
+    const CUresult status = driver().host_allocate(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE);
+    return allocated(status, driver_address(pinned), "cuMemHostAlloc");
   }
 
   static bool free(void* base) noexcept {
     const relaxed_capture relaxed;
-    const context_switch owner(pointer_attributes(base).context);
-    return driver().memory_free(driver_address(base)) == CUDA_SUCCESS;
+    const pointer_attributes block(base);
+    const context_switch owner(block.context);
+    if (block.type != CU_MEMORYTYPE_HOST || block.managed != 0) {
+      return driver().memory_free(driver_address(base)) == CUDA_SUCCESS;
+    }
+    wait_for_device();  // which freeing pinned memory does not promise
+    return driver().host_free(base) == CUDA_SUCCESS;
+  }
+
+  /// Needs a scope. Synchronising the context would spoil other threads' graph captures, and
+  /// freeing a block does not.
+  static void wait_for_device() noexcept {
+    CUdeviceptr block = 0;
+    const bool has_room = driver().memory_allocate(&block, 1) == CUDA_SUCCESS;
+    has_room ? driver().memory_free(block) : driver().context_synchronize();
+  }
+
+  /// A hint, which a device that cannot migrate pages on demand has no use for.
+  static void queue_prefetch(CUstream stream, const void* first, std::size_t bytes,
+                             memory_kind toward) {
+    if (!current_device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) return;
+    const CUdevice target = toward == memory_kind::device ? current_cuda_device() : CU_DEVICE_CPU;
+    check(driver().prefetch_async(driver_address(first), bytes, target, stream),
+          "cuMemPrefetchAsync");
+  }
+
+  static bool was_prefetched(const void* address) {
+    CUdevice target = CU_DEVICE_INVALID;
+    driver().range_attribute(&target, sizeof target, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION,
+                             driver_address(address), 1);
+    return target == current_cuda_device();
   }
 
   static bool try_pin(void* first, std::size_t bytes) {

@@ -1,77 +1,78 @@
-// The CUDA system: its memory, plus streams, events and kernels.
+// The CUDA system: its memory and handles, and the work that goes on a stream.
 #pragma once
 
+#include <thrust_like/system/cuda/handles.h>
 #include <thrust_like/system/cuda/launch.h>
 #include <thrust_like/system/cuda/memory.h>
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <optional>
+#include <system_error>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// Created when it is first recorded.
-class cuda_event {
- public:
-  cuda_event() = default;
-  cuda_event(const cuda_event&) = delete;
-  cuda_event& operator=(const cuda_event&) = delete;
-  ~cuda_event() {
-    if (handle_) driver().event_destroy(handle_);
-  }
-
-  void record(CUstream stream) {
-    if (!handle_) check(driver().event_create(&handle_, CU_EVENT_DISABLE_TIMING), "cuEventCreate");
-    check(driver().event_record(handle_, stream), "cuEventRecord");
-  }
-
-  bool done() const {
-    const CUresult status = driver().event_query(handle_);
-    if (status == CUDA_ERROR_NOT_READY) return false;
-    check(status, "cuEventQuery");
-    return true;
-  }
-
-  void wait() const { check(driver().event_synchronize(handle_), "cuEventSynchronize"); }
-
- private:
-  CUevent handle_ = nullptr;
-};
-
-class cuda_stream {
- public:
-  cuda_stream() {
-    check(driver().context_current(&context_), "cuCtxGetCurrent");
-    check(driver().stream_create(&handle_, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-  }
-  cuda_stream(const cuda_stream&) = delete;
-  cuda_stream& operator=(const cuda_stream&) = delete;
-  ~cuda_stream() {
-    if (id_of(context_) == life_) driver().stream_destroy(handle_);  // else a reset destroyed it
-  }
-
-  CUstream get() const { return handle_; }
-
- private:
-  CUcontext context_ = nullptr;
-  context_id life_ = id_of(nullptr);
-  CUstream handle_ = nullptr;
-};
-
 struct cuda_runtime : cuda_memory {
   using stream_handle = cudaStream_t;
+  using event_handle = cudaEvent_t;
   using scope = cuda_scope;
   using event = cuda_event;
   using owned_stream = cuda_stream;
+  using pool = cuda_pool;
+
+  static bool started() {
+    CUcontext current = nullptr;
+    return driver().context_current(&current) == CUDA_SUCCESS;
+  }
 
   static void queue_copy(CUstream stream, void* to, const void* from, std::size_t bytes) {
     check(driver().memcpy_async(driver_address(to), driver_address(from), bytes, stream),
           "cuMemcpyAsync");
   }
 
-  static void queue_set(CUstream stream, void* to, std::byte value, std::size_t bytes) {
-    check(
-        driver().memset_async(driver_address(to), static_cast<unsigned char>(value), bytes, stream),
-        "cuMemsetD8Async");
+  template <std::unsigned_integral Word>
+  static void queue_set(CUstream stream, void* to, Word value, std::size_t count) {
+    const CUdeviceptr first = driver_address(to);
+    if constexpr (sizeof(Word) == 1) {
+      check(driver().memset_8_async(first, value, count, stream), "cuMemsetD8Async");
+    } else if constexpr (sizeof(Word) == 2) {
+      check(driver().memset_16_async(first, value, count, stream), "cuMemsetD16Async");
+    } else {
+      check(driver().memset_32_async(first, value, count, stream), "cuMemsetD32Async");
+    }
+  }
+
+  /// One entry in the stream's queue, which holds about a thousand. The store follows a fence.
+  static void queue_gate(CUstream stream, gate_counts& counts, std::optional<std::uint32_t> passed,
+                         std::optional<std::uint32_t> awaited) {
+    CUdeviceptr base = 0;
+    check(driver().host_on_device(&base, &counts, 0), "cuMemHostGetDevicePointer");
+    CUstreamBatchMemOpParams steps[2] = {};
+    unsigned count = 0;
+    if (passed) {
+      auto& store = steps[count++].writeValue;
+      store.operation = CU_STREAM_MEM_OP_WRITE_VALUE_32;
+      store.address = base + offsetof(gate_counts, from_stream);
+      store.value = *passed;
+    }
+    if (awaited) {
+      auto& wait = steps[count++].waitValue;
+      wait.operation = CU_STREAM_MEM_OP_WAIT_VALUE_32;
+      wait.address = base + offsetof(gate_counts, from_host);
+      wait.value = *awaited;
+      wait.flags = CU_STREAM_WAIT_VALUE_GEQ;
+    }
+    if (count > 0) check(driver().stream_operations(stream, count, steps, 0), "cuStreamBatchMemOp");
+  }
+
+  static void queue_wait(CUstream stream, CUevent awaited) {
+    check(driver().stream_wait_event(stream, awaited, 0), "cuStreamWaitEvent");
+  }
+
+  static void queue_free(CUstream stream, void* base) noexcept {
+    driver().memory_free_async(driver_address(base), stream);
   }
 
   /// The driver reads a pageable source at the call, although earlier work on the stream may have
@@ -94,12 +95,20 @@ struct cuda_runtime : cuda_memory {
 
   static constexpr bool in_kernel() { return false; }
 
-  static void require_waitable(CUstream stream) {
+  static std::uint64_t stream_id(CUstream stream) {
+    unsigned long long id = 0;
+    check(driver().stream_get_id(stream, &id), "cuStreamGetId");
+    return id;
+  }
+
+  static bool capturing(CUstream stream) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     check(driver().stream_is_capturing(stream, &status), "cuStreamIsCapturing");
-    if (status != CU_STREAM_CAPTURE_STATUS_NONE) {
-      throw_cuda_error(cudaErrorStreamCaptureUnsupported, "a call that blocks");
-    }
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+  }
+
+  static std::error_code capture_error() {
+    return {cudaErrorStreamCaptureUnsupported, cuda_category()};
   }
 
   static void synchronize(CUstream stream) {

@@ -61,6 +61,33 @@ inline context_id id_of(CUcontext context) {
   return driver().context_get_id(context, &id) == CUDA_SUCCESS ? id + 1 : no_context;
 }
 
+/// The context that is current now, for a handle made in it. A reset destroys the handle, and after
+/// that it must be forgotten.
+class context_life {
+ public:
+  context_life() { driver().context_current(&context_); }
+
+  CUcontext context() const { return context_; }
+  bool over() const { return id_of(context_) != id_; }
+
+ private:
+  CUcontext context_ = nullptr;
+  context_id id_ = id_of(nullptr);
+};
+
+/// Needs a scope.
+inline CUdevice current_cuda_device() {
+  CUdevice device = 0;
+  check(driver().context_device(&device), "cuCtxGetDevice");
+  return device;
+}
+
+inline bool current_device_has(CUdevice_attribute feature) {
+  int value = 0;
+  check(driver().device_attribute(&value, feature, current_cuda_device()), "cuDeviceGetAttribute");
+  return value != 0;
+}
+
 class cuda_scope {
  public:
   explicit cuda_scope(CUstream stream, const void* resident = nullptr)

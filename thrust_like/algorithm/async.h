@@ -1,0 +1,75 @@
+// The asynchronous verbs: the blocking ones, without their wait.
+#pragma once
+
+#include <thrust_like/algorithm/copy.h>
+#include <thrust_like/algorithm/fill.h>
+#include <thrust_like/transfer/future.h>
+
+#include <iterator>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail::verbs {
+
+template <policy Policy, class Input, class Sentinel, class Output>
+future<Output> copy_async(const Policy& policy, Input first, Sentinel last, Output out) {
+  return future_access::start("copy_async", policy, [&](const auto& queued) {
+    return verbs::copy(queued, std::move(first), std::move(last), std::move(out));
+  });
+}
+
+template <policy Policy, any_range Source, class Destination>
+auto copy_async(const Policy& policy, Source&& source, Destination&& destination) {
+  static_assert(outlives_call<Destination> || !any_range<Destination>,
+                "the destination of copy_async is a temporary, and would be gone before the copy");
+  const auto copy_from = [&](const auto& queued, auto& range) {
+    if constexpr (any_range<Destination>) {
+      return verbs::copy(queued, range, destination);
+    } else {
+      return verbs::copy(queued, std::ranges::begin(range), std::ranges::end(range),
+                         std::forward<Destination>(destination));
+    }
+  };
+  if constexpr (outlives_call<Source>) {
+    return future_access::start("copy_async", policy,
+                                [&](const auto& queued) { return copy_from(queued, source); });
+  } else {
+    const auto owned = std::make_shared<std::remove_cv_t<Source>>(std::forward<Source>(source));
+    try {
+      return future_access::start("copy_async", policy, [&](const auto& queued) {
+        queued.order.record->kept.push_back(owned);
+        return copy_from(queued, *owned);
+      });
+    } catch (...) {
+      // NOLINTNEXTLINE(bugprone-use-after-move): a refused call gives the source back
+      if constexpr (std::is_move_assignable_v<Source>) source = std::move(*owned);
+      throw;
+    }
+  }
+}
+
+template <policy Policy, class Output, class Value>
+future<void> fill_async(const Policy& policy, Output first, Output last, const Value& value) {
+  return future_access::start("fill_async", policy,
+                              [&](const auto& queued) { verbs::fill(queued, first, last, value); });
+}
+
+}  // namespace detail::verbs
+
+/// `copy_async([policy,] first, last, out)` is `copy` in the order of the policy's stream: host
+/// memory is touched only once the stream gets there, and later work on it sees the result. It
+/// returns a future of the output's end, at once unless it has to run the user's code on the host,
+/// the length is unknown, or staging is used up. Bad arguments and work that a graph capture cannot
+/// hold throw; any later failure is the future's.
+///
+/// `copy_async([policy,] source, destination)` takes a range, and an iterator or a range of the
+/// same size. The future owns a source that is moved in.
+THRUST_LIKE_DEFINE_VERB(copy_async);
+
+/// `fill_async([policy,] first, last, value)` is `fill` in the same way, with a copy of `value`.
+THRUST_LIKE_DEFINE_VERB(fill_async);
+
+}  // namespace THRUST_LIKE_NAMESPACE

@@ -1,0 +1,4 @@
+// `map`.
+#pragma once
+
+#include <thrust_like/algorithm/map.h>

@@ -1,0 +1,4 @@
+// `prefetch`.
+#pragma once
+
+#include <thrust_like/algorithm/prefetch.h>

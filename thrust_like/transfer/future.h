@@ -1,0 +1,241 @@
+// The user's handle on asynchronous work.
+#pragma once
+
+#include <thrust_like/system/policy.h>
+#include <thrust_like/transfer/janitor.h>
+#include <thrust_like/transfer/operation.h>
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <exception>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+template <class T = void>
+class future;
+
+namespace detail {
+
+struct future_access;
+
+}  // namespace detail
+
+/// Work that is queued on a stream. Every `future<T>` converts to this. A default, moved-from or
+/// detached future is ready, and so is one that was captured in a graph.
+template <>
+class [[nodiscard]] future<void> {
+ public:
+  future() = default;
+  future(future&& other) noexcept : parts_(std::exchange(other.parts_, {})) {}
+
+  /// Waits for its present work first.
+  future& operator=(future&& other) noexcept {
+    future taken = std::move(other);
+    parts_.swap(taken.parts_);
+    return *this;
+  }
+
+  /// Waits. A failure that `get` or `after` has not collected goes to the failure handler.
+  ~future() { wait(); }
+
+  static constexpr bool valid() noexcept { return true; }
+
+  /// Whether the work has ended, in success or failure.
+  bool ready() const noexcept {
+    return std::all_of(parts_.begin(), parts_.end(), [](const auto& part) { return part->poll(); });
+  }
+
+  /// Returns when the work has ended, and every stream and thread sees the data.
+  void wait() const noexcept {
+    for (const auto& part : parts_) part->wait();
+  }
+
+  /// Waits, and throws the work's failure if it had one.
+  void get() const {
+    wait();
+    if (const std::exception_ptr failure = collect(parts_)) std::rethrow_exception(failure);
+  }
+
+  /// Lets the work go on without this future. Its memory must still outlive it.
+  void detach() noexcept {
+    for (const auto& part : std::exchange(parts_, {})) {
+      if (!part->poll()) detail::immortal<detail::janitor>().adopt(part);
+    }
+  }
+
+  /// Makes work that is queued on `stream` from now on follow this. The host does not wait.
+  void order_before(detail::stream_name stream) const {
+    detail::as_call("future::order_before", [&] {
+      for (const auto& part : parts_) part->precede({stream.handle, false});
+    });
+  }
+
+ private:
+  friend detail::future_access;
+  using parts = std::vector<std::shared_ptr<detail::operation>>;
+
+  /// The first failure so far. It stands for the others.
+  static std::exception_ptr collect(const parts& all) {
+    std::exception_ptr first;
+    for (const auto& part : all) {
+      const std::exception_ptr failure = part->collect();
+      if (!first) first = failure;
+    }
+    return first;
+  }
+
+  static std::exception_ptr follow(const parts& all, detail::stream_order later) {
+    for (const auto& part : all) part->precede(later);
+    return collect(all);
+  }
+
+  friend detail::dependency as_dependency(const future& earlier) {
+    return [all = earlier.parts_](detail::stream_order later) { return follow(all, later); };
+  }
+
+  /// The policy takes the future over. Once a call has followed it, the call's own future covers
+  /// it.
+  friend detail::dependency as_dependency(future&& earlier) {
+    return handed_over(std::move(earlier));
+  }
+
+  static detail::dependency handed_over(future earlier);
+
+  parts parts_;
+};
+
+inline detail::dependency future<void>::handed_over(future earlier) {
+  struct keeper {
+    explicit keeper(future&& taken) : work(std::move(taken)) {}
+    keeper(const keeper&) = delete;
+    keeper& operator=(const keeper&) = delete;
+    ~keeper() {
+      if (followed && std::uncaught_exceptions() == exceptions) work.detach();
+    }
+
+    future work;
+    std::atomic<bool> followed = false;
+    int exceptions = std::uncaught_exceptions();
+  };
+  return [kept = std::make_shared<keeper>(std::move(earlier))](detail::stream_order later) {
+    const std::exception_ptr failure = follow(kept->work.parts_, later);
+    kept->followed.store(true);
+    return failure;
+  };
+}
+
+/// Also holds the work's result, such as the end of a copy's output.
+template <class T>
+class [[nodiscard]] future : public future<void> {
+ public:
+  future()
+    requires std::default_initializable<T>
+      : result_(std::in_place) {}
+
+  /// Waits, and gives the result or throws the failure. A result that cannot be copied is moved.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same, with a result
+  T get() const {
+    future<void>::get();
+    if constexpr (std::copy_constructible<T>) {
+      return result_.value();
+    } else {
+      return std::move(result_).value();
+    }
+  }
+
+ private:
+  friend detail::future_access;
+
+  explicit future(std::nullopt_t /*none*/) {}
+
+  mutable std::optional<T> result_;
+};
+
+namespace detail {
+
+struct future_access {
+  /// Runs `body(policy)`, which is a verb, without its final wait. What it throws before it has
+  /// begun is a refusal, and leaves from here; anything later is the future's failure.
+  template <policy Policy, class Body>
+  static auto start(const char* call, const Policy& policy, Body body) {
+    using result = std::invoke_result_t<Body, const call_policy_t<Policy>&>;
+    auto started = empty<result>();
+    operation& work = *started.parts_.emplace_back(std::make_shared<operation>(call));
+
+    call_policy_t<Policy> resolved = detail::resolve(policy);
+    resolved.order.waits = false;
+    resolved.order.record = &work.record();
+    if constexpr (std::same_as<Policy, no_policy>) {
+      // Before the device system has started there is nothing for host work to follow or precede.
+      resolved.order.orders_host_work = default_runtime::started();
+    }
+    try {
+      if constexpr (std::is_void_v<result>) {
+        body(resolved);
+      } else {
+        started.result_.emplace(body(resolved));
+      }
+      work.leave();
+    } catch (...) {
+      if (!work.record().begun) {
+        started.parts_.clear();
+        throw;
+      }
+      work.fail(std::current_exception());
+    }
+    return started;
+  }
+
+  static void merge(future<void>& all, future<void>& added) {
+    all.parts_.insert(all.parts_.end(), added.parts_.begin(), added.parts_.end());
+    added.parts_.clear();
+  }
+
+ private:
+  template <class T>
+  static future<T> empty() {
+    if constexpr (std::is_void_v<T>) {
+      return {};
+    } else {
+      return future<T>(std::nullopt);
+    }
+  }
+};
+
+template <class Range>
+concept range_of_futures = requires(Range& range) {
+  { *std::ranges::begin(range) } -> std::convertible_to<future<void>&>;
+};
+
+}  // namespace detail
+
+/// One future that takes these over. It is ready when all are, and has the first of their failures.
+template <std::derived_from<future<void>>... Futures>
+future<void> when_all(Futures&&... futures) {
+  future<void> all;
+  (detail::future_access::merge(all, futures), ...);
+  return all;
+}
+
+/// The same for a range of futures, which are left ready.
+template <detail::range_of_futures Range>
+future<void> when_all(Range&& futures) {
+  future<void> all;
+  for (future<void>& added : futures) detail::future_access::merge(all, added);
+  return all;
+}
+
+/// Chooses what gets the failures that nobody collects, on any thread, and returns the handler
+/// before it. With null, the default, they are written to stderr.
+inline failure_handler set_failure_handler(failure_handler handler) noexcept {
+  return detail::chosen_failure_handler.exchange(handler);
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE

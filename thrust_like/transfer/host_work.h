@@ -1,0 +1,64 @@
+// Work on the host alone: done at once, or in a stream's order.
+#pragma once
+
+#include <thrust_like/transfer/lane.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+// Less than this is likely to be in the caller's own cache, where it is fastest left to the caller.
+inline constexpr std::size_t min_shared_host_bytes = 2 * mib;
+inline constexpr std::size_t host_grain_bytes = 128 * kib;
+
+/// `body(first, count)` does a run of the elements. With `run_on::caller`, runs go in order.
+template <class Body>
+struct host_work {
+  transfer_shape shape;
+  Body body;
+
+  std::size_t grain() const {
+    return std::max<std::size_t>(host_grain_bytes / shape.element_bytes, 1);
+  }
+
+  run_on threads() const {
+    const bool worth = shape.bytes() >= min_shared_host_bytes && transfer_limits::workers() > 0;
+    return worth ? shape.threads : run_on::caller;
+  }
+
+  void run_now() const {
+    if (threads() == run_on::caller) return body(0, shape.count);
+    detail::parallel_for(shape.count, grain(), body);
+  }
+};
+
+template <class Body>
+host_work(transfer_shape, Body) -> host_work<Body>;
+
+/// Whether the device should do work on pinned memory in the host's place, because the call may
+/// not wait and has no future to see the host's part through, or because a graph has to replay it.
+template <device_runtime Runtime>
+bool left_to_device(stream_order order) {
+  return !order.waits && order.orders_host_work &&
+         (order.record == nullptr || detail::being_captured<Runtime>(order));
+}
+
+/// If the call is asynchronous, the body outlives it.
+template <device_runtime Runtime, class Body>
+void run_in_order(stream_order order, const host_work<Body>& work) {
+  if (lane_turn<Runtime> lane{order.orders_host_work ? order : order.blocking()}) {
+    const auto piece = [work](std::size_t index) {
+      const std::size_t first = index * work.grain();
+      work.body(first, std::min(work.grain(), work.shape.count - first));
+    };
+    return lane.queue_host_work(
+        stream_call<Runtime>(order),
+        {piece, divide_up(work.shape.count, work.grain()), 0, work.threads()});
+  }
+  detail::begin_host_work<Runtime>(order);
+  work.run_now();
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

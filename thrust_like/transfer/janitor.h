@@ -1,0 +1,85 @@
+// The thread that sees detached operations to their end.
+#pragma once
+
+#include <thrust_like/system/host/process.h>
+#include <thrust_like/transfer/operation.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// Finishing an operation calls the device system and the user's destructors, which the pacer must
+/// not. It polls, since waiting for one stalled stream would hold up the others.
+class janitor {
+ public:
+  /// Waits for the operation itself if it cannot have a thread.
+  void adopt(const std::shared_ptr<operation>& detached) noexcept {
+    try {
+      const std::scoped_lock lock(mutex_);
+      if (!process_is_exiting.load()) {
+        if (!thread_.joinable()) {
+          thread_ = start_thread([this] { serve(); });
+          stop_at_exit<stop>();
+        }
+        if (inbox_.empty() && !busy_) changed_.notify_one();
+        return inbox_.push_back(detached);
+      }
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): so it waits
+    }
+    detached->wait();
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  // How late an owned source may be released. With many operations it rests longer, to stay under
+  // a twentieth of a core.
+  static constexpr clock::duration shortest_rest = std::chrono::milliseconds(1);
+  static constexpr int rest_per_pass = 20;
+
+  /// What is still pending is left as it is, since the device may be using it.
+  static void stop() {
+    auto& self = immortal<janitor>();
+    std::unique_lock lock(self.mutex_);
+    self.stopping_ = true;
+    self.changed_.notify_one();
+    lock.unlock();
+    // A failure handler may be what exits.
+    if (self.thread_.get_id() != std::this_thread::get_id()) self.thread_.join();
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      busy_ = !watched_.empty();
+      changed_.wait(lock, [&] { return stopping_ || busy_ || !inbox_.empty(); });
+      if (stopping_) return;
+      busy_ = true;
+      watched_.splice(watched_.end(), inbox_);
+      lock.unlock();
+      const clock::time_point start = clock::now();
+      watched_.remove_if([](const auto& watched) { return watched->poll(); });
+      const clock::duration rest = std::max(shortest_rest, rest_per_pass * (clock::now() - start));
+      lock.lock();
+      changed_.wait_for(lock, std::min<clock::duration>(rest, std::chrono::seconds(1)),
+                        [&] { return stopping_; });
+    }
+  }
+
+  std::mutex mutex_;  // guards all but the last
+  std::condition_variable changed_;
+  std::thread thread_;
+  bool busy_ = false;
+  bool stopping_ = false;
+  std::list<std::shared_ptr<operation>> inbox_;
+  std::list<std::shared_ptr<operation>> watched_;  // the thread's own
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

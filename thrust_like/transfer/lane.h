@@ -1,0 +1,200 @@
+// Queues a whole transfer on its stream at once, behind gates that the pacer opens.
+//
+// The device's scheduler cannot see what a gate waits for, so staging that two streams shared
+// could deadlock them. Each stream with such transfers therefore has a lane: a ring and a pair of
+// counts of its own. Its transfers take turns on them, as they do on the stream.
+#pragma once
+
+#include <thrust_like/system/stream_call.h>
+#include <thrust_like/transfer/pacer.h>
+#include <thrust_like/transfer/stages.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// A pair of counts goes from lane to lane and is never reset, because a stream may still be
+/// reading it for a gate that has opened.
+struct numbered_gate {
+  gate_counts counts;
+  std::uint32_t last_count = 0;  // that any job on it uses
+  numbered_gate* next_idle = nullptr;
+};
+
+/// One device's lanes. A lane lasts as long as a caller or an unfinished job holds it, and may end
+/// on the pacer.
+template <device_runtime Runtime>
+class lane_directory {
+ public:
+  struct lane {
+    lane(lane_directory& directory, std::uint64_t stream) : owner(directory), stream_id(stream) {}
+    lane(const lane&) = delete;
+    lane& operator=(const lane&) = delete;
+    ~lane() { owner.close(*this); }
+
+    lane_directory& owner;
+    const std::uint64_t stream_id;
+    std::mutex queueing;  // guards the rest, and keeps one transfer's commands together
+    numbered_gate* gate = nullptr;
+    typename staging_pool<Runtime>::slabs slabs;
+  };
+
+  explicit lane_directory(context_id context) : pool_(staging_pools<Runtime>::of(context)) {}
+
+  staging_pool<Runtime>& pool() const { return pool_; }
+
+  std::shared_ptr<lane> open(std::uint64_t stream_id) {
+    const std::scoped_lock lock(mutex_);
+    std::weak_ptr<lane>& known = lanes_[stream_id];
+    std::shared_ptr<lane> opened = known.lock();
+    if (!opened) known = opened = std::make_shared<lane>(*this, stream_id);
+    return opened;
+  }
+
+  /// Null if no memory can be pinned.
+  numbered_gate* take_gate() {
+    std::unique_lock lock(mutex_);
+    if (idle_gates_ == nullptr) {
+      lock.unlock();
+      std::list<pinned_slab<Runtime>> added;
+      try {
+        added.emplace_back(page_bytes);
+      } catch (const std::bad_alloc&) {
+        return nullptr;
+      }
+      lock.lock();
+      auto* room = reinterpret_cast<numbered_gate*>(added.front().data());
+      for (std::size_t at = 0; at < page_bytes / sizeof(numbered_gate); ++at) {
+        idle_gates_ = ::new (room + at) numbered_gate{{}, 0, idle_gates_};
+      }
+      gate_pages_.splice(gate_pages_.end(), added);
+    }
+    return std::exchange(idle_gates_, idle_gates_->next_idle);
+  }
+
+ private:
+  static constexpr std::size_t page_bytes = 16 * kib;
+
+  void close(lane& closed) noexcept {
+    pool_.end_reservation(closed.slabs);
+    const std::scoped_lock lock(mutex_);
+    if (closed.gate) closed.gate->next_idle = std::exchange(idle_gates_, closed.gate);
+    const auto known = lanes_.find(closed.stream_id);
+    if (known != lanes_.end() && known->second.expired()) lanes_.erase(known);
+  }
+
+  staging_pool<Runtime>& pool_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::weak_ptr<lane>> lanes_;
+  std::list<pinned_slab<Runtime>> gate_pages_;  // kept mapped, so a reset cannot fault the pacer
+  numbered_gate* idle_gates_ = nullptr;
+};
+
+/// One call's turn on the lane of its stream. It is false if the call has to block instead: because
+/// the order says so, or because staging, pinned memory or a thread cannot be had. Throws if the
+/// stream is being captured, since a graph would not replay the host's part.
+template <device_runtime Runtime>
+class lane_turn {
+ public:
+  /// For work on the host alone.
+  explicit lane_turn(stream_order order) : record_(order.record) {
+    if (order.waits || order.record == nullptr) return;
+    const typename Runtime::scope scope(order.stream);
+    detail::require_no_capture<Runtime>(scope.stream());
+    transfer_limits::workers();  // a bad setting throws here, and not on the pacer
+    if (!immortal<pacer>().start()) return;
+    lane_ = per_context<directory>::of(scope.context()).open(Runtime::stream_id(scope.stream()));
+    turn_ = std::unique_lock(lane_->queueing);
+    if (lane_->gate == nullptr) lane_->gate = lane_->owner.take_gate();
+    if (lane_->gate == nullptr) give_up();
+  }
+
+  /// For a transfer through up to `slabs` of staging.
+  lane_turn(stream_order order, const transfer_shape& shape, std::size_t slabs) : lane_turn(order) {
+    if (!lane_) return;
+    const typename Runtime::scope scope(order.stream);
+    lane_->owner.pool().reserve(lane_->slabs, shape.bytes(), slabs);
+    ring_ = ring_view(lane_->slabs, slabs);
+    if (ring_.slab_bytes() < shape.element_bytes) give_up();
+  }
+
+  explicit operator bool() const { return lane_ != nullptr; }
+  const ring_view& ring() const { return ring_; }
+
+  /// `part` begins when the stream gets here, and the stream goes on when it is done.
+  void queue_host_work(const stream_call<Runtime>& call, host_part part) {
+    const std::size_t pieces = part.pieces;
+    const std::uint32_t end = submit(std::move(part)).count_at(pieces);
+    Runtime::queue_gate(call.stream(), lane_->gate->counts, end, end);
+  }
+
+  /// The host stage outlives the call, so it must own whatever it needs.
+  void queue_transfer(const stream_call<Runtime>& call, const ring_layout& layout, run_on threads,
+                      stages stage) {
+    const std::size_t pieces = layout.pieces();
+    const auto work = [layout, host = std::move(stage.host)](std::size_t piece) {
+      staged_range range = layout.range(piece);
+      host(range);
+    };
+    const paced_job& job = submit({work, pieces, layout.host_lead(), threads});
+    const auto gate = [&](std::size_t passed, std::size_t hosted) {
+      const auto awaited = hosted > 0 ? std::optional(job.count_at(hosted)) : std::nullopt;
+      Runtime::queue_gate(call.stream(), lane_->gate->counts, job.count_at(passed), awaited);
+    };
+    for (std::size_t piece = 0, run = 0; piece < pieces; piece += run) {
+      run = planned_chunk(layout, piece);
+      gate(piece, piece + run - std::min(piece + run, layout.device_lead()));
+      stage.device(layout.range(piece, run));
+    }
+    gate(pieces, layout.way() == direction::to_host ? pieces : 0);
+  }
+
+ private:
+  using directory = lane_directory<Runtime>;
+
+  /// A chunk that is queued ahead cannot follow the host's pace. An upload's start short, since the
+  /// link waits for the first, and grow as the workers gain on it. None takes over a quarter of the
+  /// ring, or the two stages would wait for each other.
+  static std::size_t planned_chunk(const ring_layout& layout, std::size_t piece) {
+    const std::size_t ramp =
+        layout.way() == direction::to_device ? std::max(layout.least_chunk(), piece) : SIZE_MAX;
+    return std::min({layout.longest_chunk(piece), ramp, divide_up(layout.ring_pieces(), 4)});
+  }
+
+  /// Before the first gate, as a stream whose queue is full blocks whoever adds to it.
+  const paced_job& submit(host_part part) {
+    numbered_gate& gate = *lane_->gate;
+    const std::size_t pieces = part.pieces;
+    const auto job =
+        std::make_shared<paced_job>(std::move(part), gate.counts, gate.last_count + 1, lane_);
+    record_->endings.emplace_back([job] {
+      if (immortal<pacer>().withdraw(*job)) return;
+      throw system_error(std::make_error_code(std::errc::operation_canceled), "the process's exit");
+    });
+    immortal<pacer>().submit(job);
+    gate.last_count = job->count_at(pieces);
+    return *job;
+  }
+
+  void give_up() {
+    turn_.unlock();
+    lane_.reset();
+  }
+
+  async_record* record_;
+  std::shared_ptr<typename directory::lane> lane_;
+  std::unique_lock<std::mutex> turn_;
+  ring_view ring_;
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail

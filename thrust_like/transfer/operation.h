@@ -1,0 +1,169 @@
+// What is left of an asynchronous call after it has returned, and who looks after it.
+#pragma once
+
+#include <thrust_like/detail/immortal.h>
+#include <thrust_like/system/host/process.h>
+#include <thrust_like/system/marker.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace THRUST_LIKE_NAMESPACE {
+
+using failure_handler = void (*)(std::exception_ptr failure);
+
+namespace detail {
+
+inline std::atomic<failure_handler> chosen_failure_handler = nullptr;
+
+/// For a failure that nobody can be told of by an exception.
+inline void report_failure(const std::exception_ptr& failure) noexcept {
+  try {
+    if (const failure_handler handler = chosen_failure_handler.load()) return handler(failure);
+    std::rethrow_exception(failure);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "thrust_like: a failure was never collected: %s\n", error.what());
+  } catch (...) {
+    std::fputs("thrust_like: a failure of an unknown type was never collected\n", stderr);
+  }
+}
+
+/// Any thread may ask about it. The first to see its stream past it, or broken, finishes it. Until
+/// then it is listed under the addresses that it touches.
+class operation : public std::enable_shared_from_this<operation> {
+ public:
+  explicit operation(const char* call) : call_(call) {}
+  operation(const operation&) = delete;
+  operation& operator=(const operation&) = delete;
+  ~operation() {
+    if (failure_ && !collected_) report_failure(failure_);
+  }
+
+  /// For the call to fill in, before it calls `leave` or `fail`.
+  async_record& record() { return record_; }
+
+  void leave() {
+    if (record_.queued_on == nullptr || end_.emplace(record_.queued_on).captured()) return finish();
+    auto& listed = immortal<directory>();
+    const std::scoped_lock lock(listed.mutex);
+    for (const void* address : record_.touched)
+      listed.users.emplace(key(address), shared_from_this());
+    any_listed.store(!listed.users.empty());
+  }
+
+  /// Waits for whatever the call did queue.
+  void fail(const std::exception_ptr& failure) noexcept {
+    if (record_.queued_on)
+      attempt([&] { stream_call<default_runtime>({record_.queued_on}).wait(); });
+    finish(attempt([&] { std::rethrow_exception(failure); }));
+  }
+
+  bool poll() noexcept {
+    if (over()) return true;
+    bool reached = false;
+    const std::exception_ptr failure = attempt([&] { reached = end_->reached(); });
+    if (reached || failure) finish(failure);
+    return reached || failure;
+  }
+
+  void wait() noexcept {
+    if (!over()) finish(attempt([&] { end_->wait(); }));
+  }
+
+  /// Its failure so far, which is now the caller's to pass on.
+  std::exception_ptr collect() {
+    const std::scoped_lock lock(mutex_);
+    collected_ = collected_ || failure_ != nullptr;
+    return failure_;
+  }
+
+  /// Makes what is queued in `later` from now on follow this.
+  void precede(stream_order later) const {
+    if (end_ && (!over() || end_->captured())) end_->precede(later);
+  }
+
+  /// Waits for every operation that touches these bytes.
+  static void settle(const void* first, std::size_t bytes) noexcept {
+    while (bytes > 0 && any_listed.load() && !process_is_fork.load()) {
+      auto& listed = immortal<directory>();
+      std::unique_lock lock(listed.mutex);
+      const auto start = reinterpret_cast<std::uintptr_t>(first);
+      const auto found = listed.users.lower_bound({start, 0});
+      if (found == listed.users.end() || found->first.first - start >= bytes) return;
+      const std::shared_ptr<operation> user = found->second;
+      lock.unlock();
+      user->wait();
+    }
+  }
+
+ private:
+  using listing = std::pair<std::uintptr_t, std::uintptr_t>;  // an address, and who touches it
+
+  struct directory {
+    std::mutex mutex;
+    std::map<listing, std::shared_ptr<operation>> users;
+
+    directory() { notice_forks(); }
+  };
+
+  static inline std::atomic<bool> any_listed = false;
+
+  listing key(const void* address) const {
+    return {reinterpret_cast<std::uintptr_t>(address), reinterpret_cast<std::uintptr_t>(this)};
+  }
+
+  /// In a forked child the work is the parent's.
+  bool over() const { return finished_.load() || process_is_fork.load(); }
+
+  template <class Step>
+  std::exception_ptr attempt(Step step) const noexcept {
+    try {
+      detail::as_call(call_, step);
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  void finish(std::exception_ptr failure = nullptr) noexcept {
+    // Destroyed last and outside the lock: a vector among them settles its own memory.
+    std::vector<std::shared_ptr<const void>> kept;
+    const std::scoped_lock lock(mutex_);
+    if (finished_.load()) return;
+    for (const auto& ending : std::exchange(record_.endings, {})) {
+      const std::exception_ptr cut_short = attempt(ending);
+      if (!failure) failure = cut_short;
+    }
+    if (end_ && any_listed.load()) unlist();
+    kept.swap(record_.kept);
+    failure_ = std::move(failure);
+    finished_.store(true);
+  }
+
+  void unlist() noexcept {
+    auto& listed = immortal<directory>();
+    const std::scoped_lock lock(listed.mutex);
+    for (const void* address : record_.touched) listed.users.erase(key(address));
+    any_listed.store(!listed.users.empty());
+  }
+
+  const char* const call_;
+  async_record record_;
+  std::optional<marker> end_;  // set before any other thread can see the operation
+  std::atomic<bool> finished_ = false;
+  std::mutex mutex_;  // guards the next two, and the record once the call has returned
+  std::exception_ptr failure_;
+  bool collected_ = false;
+};
+
+}  // namespace detail
+}  // namespace THRUST_LIKE_NAMESPACE
