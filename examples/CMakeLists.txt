@@ -14,6 +14,13 @@ endif()
 
 add_custom_target(run_demo COMMAND demo USES_TERMINAL)
 
+add_executable(device_table_on_cpu device_table.cpp)
+target_link_libraries(device_table_on_cpu PRIVATE thrust_like::cpu thrust_like_warnings)
+if(CMAKE_CUDA_COMPILER)
+  add_executable(device_table device_table.cpp)
+  target_link_libraries(device_table PRIVATE thrust_like::thrust_like thrust_like_warnings)
+endif()
+
 if(THRUST_LIKE_BUILD_TESTS)
   function(thrust_like_add_demo_test name file expected)
     add_test(NAME demo.${name} COMMAND demo "${file}")
@@ -25,4 +32,12 @@ if(THRUST_LIKE_BUILD_TESTS)
   thrust_like_add_demo_test(empty_file "an empty file" "an empty file is empty")
   thrust_like_add_demo_test(missing_file missing "cannot read missing: No such file")
   thrust_like_add_demo_test(folder . "cannot read .: Is a directory")
+
+  foreach(table device_table device_table_on_cpu)
+    if(TARGET ${table})
+      add_test(NAME ${table} COMMAND ${table})
+      set_tests_properties(${table} PROPERTIES LABELS example SKIP_REGULAR_EXPRESSION "^No device"
+        PASS_REGULAR_EXPRESSION "total_memory +[0-9.]+ [MGT]iB.*managed_memory +(yes|no)")
+    endif()
+  endforeach()
 endif()

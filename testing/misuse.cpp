@@ -30,5 +30,7 @@ void misuse() {
 #elif defined(WRITE_TO_A_TEMPORARY)
   const auto same = [](const host_only& element) -> const host_only& { return element; };
   tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());
+#elif defined(WRONG_KEY_FOR_AN_OBJECT)
+  tl::get_info<tl::info::warp_size>(tl::device_ptr<int>());
 #endif
 }

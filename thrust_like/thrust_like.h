@@ -16,6 +16,7 @@
 #include <thrust_like/fill.h>
 #include <thrust_like/future.h>
 #include <thrust_like/host_vector.h>
+#include <thrust_like/info.h>
 #include <thrust_like/iterator/constant_iterator.h>
 #include <thrust_like/iterator/counting_iterator.h>
 #include <thrust_like/iterator/discard_iterator.h>

@@ -111,6 +111,7 @@ class cuda_pool {
   std::size_t idle_bytes() const {
     cuuint64_t reserved = 0, used = 0;
     if (!usable()) return 0;
+    const relaxed_capture relaxed;
     driver().pool_attribute(handle_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved);
     driver().pool_attribute(handle_, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, &used);
     return reserved > used ? reserved - used : 0;

@@ -1,7 +1,7 @@
 // The calling thread's CUDA state during a library call: context, capture mode and default stream.
 #pragma once
 
-#include <thrust_like/system/cuda/driver.h>
+#include <thrust_like/system/cuda/contexts.h>
 #include <thrust_like/system/cuda/pointer_attributes.h>
 #include <thrust_like/system/runtime.h>
 
@@ -54,12 +54,6 @@ class context_switch {
  private:
   bool pushed_;
 };
-
-/// The id of a context, or of the current one for null; `no_context` if there is none alive.
-inline context_id id_of(CUcontext context) {
-  unsigned long long id = 0;
-  return driver().context_get_id(context, &id) == CUDA_SUCCESS ? id + 1 : no_context;
-}
 
 /// The context that is current now, for a handle made in it. A reset destroys the handle, and after
 /// that it must be forgotten.

@@ -1,0 +1,4 @@
+// `get_info` and its keys, `devices` and `current_device`.
+#pragma once
+
+#include <thrust_like/algorithm/info.h>
