@@ -14,6 +14,8 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
+// NOLINTBEGIN(bugprone-unchecked-optional-access): `has_pool_` is the check
+
 /// Allocating needs a scope, and throws `std::bad_alloc` if giving back what is idle is not enough.
 template <device_runtime Runtime>
 class device_heap {
@@ -79,6 +81,8 @@ class device_heap {
   std::atomic<bool> has_pool_ = false;
   std::optional<typename Runtime::pool> pool_;
 };
+
+// NOLINTEND(bugprone-unchecked-optional-access)
 
 template <device_runtime Runtime>
 using device_heaps = per_context<device_heap<Runtime>>;

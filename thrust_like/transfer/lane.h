@@ -75,7 +75,9 @@ class lane_directory {
       lock.lock();
       auto* room = reinterpret_cast<numbered_gate*>(added.front().data());
       for (std::size_t at = 0; at < page_bytes / sizeof(numbered_gate); ++at) {
-        idle_gates_ = ::new (room + at) numbered_gate{{}, 0, idle_gates_};
+        // nvcc mistranslates a placement new of this over-aligned type.
+        numbered_gate* gate = std::construct_at(room + at);
+        gate->next_idle = std::exchange(idle_gates_, gate);
       }
       gate_pages_.splice(gate_pages_.end(), added);
     }

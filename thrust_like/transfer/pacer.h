@@ -40,7 +40,7 @@ struct host_part {
 
 /// `withdraw`'s thread sets `withdrawn_` and then reads `running_`. The pacer does the opposite,
 /// so one of them sees the other. All the other members are the pacer's.
-class paced_job {
+class paced_job {  // NOLINT(clang-analyzer-optin.performance.Padding): few exist at once
  public:
   /// `lease` keeps the counts and the ring until the stream no longer needs them.
   paced_job(host_part part, gate_counts& counts, std::uint32_t origin, std::shared_ptr<void> lease)
