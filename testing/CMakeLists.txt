@@ -34,7 +34,7 @@ function(thrust_like_add_misuse case message)
     COMMAND ${ARGN} -std=c++20 -D${case} "${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp"
             "-I$<JOIN:$<TARGET_PROPERTY:cpu.main,INCLUDE_DIRECTORIES>,;-I>")
   set_tests_properties(misuse.${case} PROPERTIES LABELS misuse
-    PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
+    PASS_REGULAR_EXPRESSION "error[: ][^\n]*${message}")
 endfunction()
 
 thrust_like_add_misuse(HOST_ONLY_ELEMENT "a type that owns host memory")
@@ -43,7 +43,11 @@ thrust_like_add_misuse(DEVICE_ALLOCATOR_ON_THE_HOST "a host_vector needs an allo
 thrust_like_add_misuse(MIXED_ADAPTOR "an adaptor cannot mix host and device iterators")
 thrust_like_add_misuse(WRITE_TO_A_TEMPORARY "what is written to it would be lost")
 thrust_like_add_misuse(WRONG_KEY_FOR_AN_OBJECT "this key does not go with these arguments")
+thrust_like_add_misuse(TEMPORARY_DESTINATION "the destination of copy_async is a temporary")
+thrust_like_add_misuse(WRITABLE_MAP_OF_CONSTANTS "can only be mapped with map_read")
 if(CMAKE_CUDA_COMPILER)
+  thrust_like_add_misuse(DROPPED_FUTURE nodiscard
+    "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o dropped.ptx -Werror all-warnings)
   thrust_like_add_misuse(KERNEL_IN_PLAIN_CPP "this call needs a kernel"
     "${CMAKE_CXX_COMPILER}" -fsyntax-only "-I${CUDAToolkit_INCLUDE_DIRS}")
   foreach(case HOST_FUNCTOR_ON_THE_DEVICE HOST_CONVERSION_ON_THE_DEVICE)

@@ -27,6 +27,12 @@ void misuse() {
   tl::copy_n(tl::make_transform_iterator(numbers, host_only{}), 1, numbers);
 #elif defined(HOST_CONVERSION_ON_THE_DEVICE)
   tl::copy_n(tl::device_ptr<int>(), 1, tl::device_ptr<host_only>());
+#elif defined(DROPPED_FUTURE)
+  tl::fill_async(tl::device_ptr<int>(), tl::device_ptr<int>(), 1);
+#elif defined(TEMPORARY_DESTINATION)
+  tl::copy_async(tl::device_vector<int>(1), tl::host_vector<int>(1)).get();
+#elif defined(WRITABLE_MAP_OF_CONSTANTS)
+  tl::map(tl::device_ptr<const int>(), tl::device_ptr<const int>(), tl::map_write).unmap();
 #elif defined(WRITE_TO_A_TEMPORARY)
   const auto same = [](const host_only& element) -> const host_only& { return element; };
   tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());

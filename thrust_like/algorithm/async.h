@@ -67,9 +67,9 @@ future<void> fill_async(const Policy& policy, Output first, Output last, const V
 ///
 /// `copy_async([policy,] source, destination)` takes a range, and an iterator or a range of the
 /// same size. The future owns a source that is moved in.
-THRUST_LIKE_DEFINE_VERB(copy_async);
+THRUST_LIKE_DEFINE_NODISCARD_VERB(copy_async);
 
 /// `fill_async([policy,] first, last, value)` is `fill` in the same way, with a copy of `value`.
-THRUST_LIKE_DEFINE_VERB(fill_async);
+THRUST_LIKE_DEFINE_NODISCARD_VERB(fill_async);
 
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -34,7 +34,7 @@ inline constexpr detail::map_access<false, true> map_overwrite;
 
 /// A contiguous range on the host, which `map` gives. It is empty once unmapped or moved from.
 template <class Iterator, class Access>
-class [[nodiscard]] mapping {
+class THRUST_LIKE_NODISCARD_TYPE mapping {
   using runtime = detail::runtime_for<Iterator>;
   static_assert(detail::random_access<Iterator>, "map needs a range with random access");
   static_assert(
@@ -192,6 +192,6 @@ auto map(const Policy& policy, Range&& range, Access access) {
 /// range on the device, for `map_read`, `map_write` or `map_overwrite`. Contiguous pinned and
 /// managed ranges are mapped in place. It follows earlier work on the policy's stream, always
 /// blocks, and throws as `copy` does. The mapping is valid as long as the range's iterators are.
-THRUST_LIKE_DEFINE_VERB(map);
+THRUST_LIKE_DEFINE_NODISCARD_VERB(map);
 
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -40,6 +40,14 @@ struct verb {
   }
 };
 
+template <class Lookup>
+struct nodiscard_verb {
+  template <class... Arguments>
+  [[nodiscard]] decltype(auto) operator()(Arguments&&... arguments) const {
+    return verb<Lookup>()(std::forward<Arguments>(arguments)...);
+  }
+};
+
 /// A count as the `_n` verbs read it: a negative one is zero.
 template <std::convertible_to<std::size_t> Size>
 std::size_t count_of(Size count) {
@@ -79,7 +87,7 @@ std::size_t length_of(const char* call, const Iterator& first, const Sentinel& l
 
 // Defines the object `function` for `detail::verbs::function`. The deleted declaration leaves
 // argument-dependent lookup as the only way to an overload.
-#define THRUST_LIKE_DEFINE_VERB(function)                                      \
+#define THRUST_LIKE_DEFINE_VERB_AS(kind, function)                             \
   namespace detail::lookup {                                                   \
   void function() = delete;                                                    \
   struct function##_lookup {                                                   \
@@ -96,4 +104,8 @@ std::size_t length_of(const char* call, const Iterator& first, const Sentinel& l
     }                                                                          \
   };                                                                           \
   }                                                                            \
-  inline constexpr detail::verb<detail::lookup::function##_lookup> function
+  inline constexpr detail::kind<detail::lookup::function##_lookup> function
+
+#define THRUST_LIKE_DEFINE_VERB(function) THRUST_LIKE_DEFINE_VERB_AS(verb, function)
+#define THRUST_LIKE_DEFINE_NODISCARD_VERB(function) \
+  THRUST_LIKE_DEFINE_VERB_AS(nodiscard_verb, function)

@@ -37,6 +37,14 @@
 #define THRUST_LIKE_CALLS_EITHER_SIDE
 #endif
 
+// Marks a class whose values should not be dropped. nvcc would warn of every assignment to one, so
+// the functions that give them say the same.
+#ifdef __NVCC__
+#define THRUST_LIKE_NODISCARD_TYPE
+#else
+#define THRUST_LIKE_NODISCARD_TYPE [[nodiscard]]
+#endif
+
 // Enclose code whose implicit conversions are the ones that the caller asked for.
 #define THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS                                       \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \

@@ -30,7 +30,7 @@ struct future_access;
 /// Work that is queued on a stream. Every `future<T>` converts to this. A default, moved-from or
 /// detached future is ready, and so is one that was captured in a graph.
 template <>
-class [[nodiscard]] future<void> {
+class THRUST_LIKE_NODISCARD_TYPE future<void> {
  public:
   future() = default;
   future(future&& other) noexcept : parts_(std::exchange(other.parts_, {})) {}
@@ -133,7 +133,7 @@ inline detail::dependency future<void>::handed_over(future earlier) {
 
 /// Also holds the work's result, such as the end of a copy's output.
 template <class T>
-class [[nodiscard]] future : public future<void> {
+class THRUST_LIKE_NODISCARD_TYPE future : public future<void> {
  public:
   future()
     requires std::default_initializable<T>
@@ -218,7 +218,7 @@ concept range_of_futures = requires(Range& range) {
 
 /// One future that takes these over. It is ready when all are, and has the first of their failures.
 template <std::derived_from<future<void>>... Futures>
-future<void> when_all(Futures&&... futures) {
+[[nodiscard]] future<void> when_all(Futures&&... futures) {
   future<void> all;
   (detail::future_access::merge(all, futures), ...);
   return all;
@@ -226,7 +226,7 @@ future<void> when_all(Futures&&... futures) {
 
 /// The same for a range of futures, which are left ready.
 template <detail::range_of_futures Range>
-future<void> when_all(Range&& futures) {
+[[nodiscard]] future<void> when_all(Range&& futures) {
   future<void> all;
   for (future<void>& added : futures) detail::future_access::merge(all, added);
   return all;
