@@ -244,13 +244,13 @@ void add_vector_on_stream(std::size_t bytes) {
   }
   for (const std::size_t bytes : {64 * mib, 256 * mib}) add_overlap(bytes);
   add_overheads(4 * kib);
-  for (const std::size_t bytes : {4 * kib, 4 * mib, 256 * mib}) {
+  for (const std::size_t bytes : {4 * kib, 100 * kib, 4 * mib, 256 * mib}) {
     add_map(bytes, false);
     add_map(bytes, true);
     add_resident_fill(bytes);
   }
   for (const bool upload : {false, true}) {
-    for (const std::size_t bytes : {256 * kib, 16 * mib, gib}) {
+    for (const std::size_t bytes : {32 * kib, 256 * kib, 16 * mib, gib}) {
       add_fresh_universal<tl::universal_vector<float>>(ours, bytes, upload);
       add_fresh_universal<thrust::universal_vector<float>>("thrust", bytes, upload);
     }

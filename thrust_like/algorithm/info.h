@@ -94,8 +94,8 @@ struct built_in_info : default_info {
  private:
   /// The stream, for a question that would spoil its capture.
   static stream_handle uncaptured(const runtime::scope& scope) {
-    if (!runtime::capturing(scope.stream())) return scope.stream();
-    throw system_error(runtime::capture_error(), "a stream that is being captured");
+    detail::require_no_capture<runtime>(scope.stream());
+    return scope.stream();
   }
 };
 

@@ -129,7 +129,7 @@ class THRUST_LIKE_NODISCARD_TYPE mapping {
     if constexpr (Access::reads) {
       detail::verbs::uninitialized_copy_n(policy, first_, count, host_pointer(fresh.data()));
     } else {
-      detail::stream_call<runtime>(policy.order).wait();
+      const detail::stream_call<runtime> refuses_capture(policy.order);
       detail::fault_in(fresh.data(), fresh.bytes());
       std::uninitialized_default_construct_n(fresh.data(), count);
     }

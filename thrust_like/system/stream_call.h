@@ -36,7 +36,7 @@ struct stream_order {
 
 template <device_runtime Runtime>
 [[noreturn]] void refuse_capture() {
-  throw system_error(Runtime::capture_error(), "work that a graph cannot replay");
+  throw system_error(Runtime::capture_error(), "a call that cannot be part of a graph");
 }
 
 /// For work that the host waits for or takes part in. Needs a scope.

@@ -9,8 +9,8 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-// A prefetch of less takes as long as the faults.
-inline constexpr std::size_t min_prefetch_bytes = mib;
+// Less than this comes over in one fault.
+inline constexpr std::size_t min_prefetch_bytes = 64 * kib;
 
 /// Comes before the device works on a range. Where pages are cannot be asked, and prefetching those
 /// that are there takes three times as long as filling them, so a range goes only if it was not

@@ -95,12 +95,20 @@ class cuda_pool {
                      "cuMemAllocFromPoolAsync");
   }
 
-  /// For a block whose stream cannot take its release. A pool's blocks outlive a reset.
+  /// For a block whose stream cannot take its release. A pool's blocks outlive a reset, and then
+  /// freeing one takes a context of its own.
   static void free(void* base) noexcept {
     const relaxed_capture relaxed;
-    const context_switch owner(pointer_attributes(base).context);
-    cuda_memory::wait_for_device();
-    driver().memory_free(driver_address(base));
+    const pointer_attributes block(base);
+    if (block.type == 0) return;
+    CUcontext started = nullptr;
+    if (!block.context && driver().primary_retain(&started, block.device) != CUDA_SUCCESS) return;
+    {
+      const context_switch owner(started ? started : block.context);
+      cuda_memory::wait_for_device();
+      driver().memory_free(driver_address(base));
+    }
+    if (started) driver().primary_release(block.device);
   }
 
   void trim() const noexcept {

@@ -3,6 +3,7 @@
 
 #include <thrust_like/system/cuda/attribute_keys.h>
 #include <thrust_like/system/cuda/device_scope.h>
+#include <thrust_like/system/stream_call.h>
 
 #include <array>
 #include <concepts>
@@ -144,6 +145,7 @@ struct cuda_info {
   }
 
   static bool answer(info::non_blocking, const cuda_scope& scope) {
+    detail::require_no_capture<cuda_runtime>(scope.stream());
     unsigned flags = 0;
     check(info_driver().stream_flags(scope.stream(), &flags), "cuStreamGetFlags");
     return (flags & CU_STREAM_NON_BLOCKING) != 0;
