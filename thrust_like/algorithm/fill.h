@@ -63,10 +63,8 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
                            std::move(out));
     }
   } else if constexpr (overwrites<element, const Value&> && !std::is_same_v<element, Value>) {
-    alignas(element) std::byte room[sizeof(element)]{};  // conversions run on the host
-    element& converted = *std::launder(reinterpret_cast<element*>(room));
-    detail::assign_one(converted, value);
-    return verbs::fill_n(within, std::move(out), count, converted);
+    converted<element> on_host(std::in_place, value);
+    return verbs::fill_n(within, std::move(out), count, on_host.get());
   } else if constexpr (small_value<Value>) {
     return verbs::copy_n(within, constant_iterator<Value>(value), count, std::move(out));
   } else {

@@ -195,9 +195,8 @@ class tagged_reference {
     if constexpr (is_tagged_reference<std::remove_cvref_t<U>>) {
       assign_from_host(address, value.operator source());
     } else if constexpr (overwrites<T, U>) {
-      alignas(T) std::byte converted[sizeof(T)]{};
-      detail::assign_one(*std::launder(reinterpret_cast<T*>(converted)), std::forward<U>(value));
-      transfer(address, address, converted);
+      converted<T> on_host(std::in_place, std::forward<U>(value));
+      transfer(address, address, std::addressof(on_host.get()));
     } else {
       detail::as_call("device_reference", [&] {
         detail::with_device_snapshot<runtime>(

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <new>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -152,6 +153,22 @@ THRUST_LIKE_INLINE void assign_one(Target&& target, Source&& source) {
   }
 }
 THRUST_LIKE_END_CALLERS_CONVERSIONS
+
+/// The `T` that assigning a value would leave in an element, made with no constructor.
+template <class T>
+class converted {
+ public:
+  template <class Source>
+    requires overwrites<T, Source>
+  explicit converted(std::in_place_t /*from*/, Source&& source) {
+    detail::assign_one(get(), std::forward<Source>(source));
+  }
+
+  T& get() { return *std::launder(reinterpret_cast<T*>(room_)); }
+
+ private:
+  alignas(T) std::byte room_[sizeof(T)]{};
+};
 
 /// nvcc refuses any type whose members only run on the host. This catches the usual ones on the CPU
 /// system too, and with a clearer message.

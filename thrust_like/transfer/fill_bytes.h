@@ -6,11 +6,12 @@
 #include <thrust_like/transfer/on_host.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <iterator>
-#include <new>
+#include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -65,10 +66,7 @@ template <device_runtime Runtime, bool TaggedDevice, class T, class Source>
   requires overwrites<T, const Source&>
 void fill_bytes(stream_order order, T* to, std::size_t count, const Source& source) {
   using bytes = pattern<sizeof(T), alignof(T)>;
-  bytes value{};
-  T& converted = *std::launder(reinterpret_cast<T*>(&value));
-  detail::assign_one(converted, source);
-
+  converted<T> value(std::in_place, source);
   const pointer_facts facts = Runtime::locate(to);
   if (!TaggedDevice && facts.on_host()) {
     // A fill by the device is cheaper to queue, unless it takes copies, which the driver would make
@@ -77,11 +75,11 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
                            (compiles_kernels ? !order.waits && order.orders_host_work
                                              : detail::left_to_device<Runtime>(order));
     if (!by_device) {
-      return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, converted));
+      return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, value.get()));
     }
   }
   const stream_call<Runtime> call(detail::order_beside<Runtime>(order, facts));
-  detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, value);
+  detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, std::bit_cast<bytes>(value));
   call.wait();
 }
 
