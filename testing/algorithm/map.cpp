@@ -1,5 +1,6 @@
 #include <testing/support/faulty_system.h>
 #include <testing/support/streams.h>
+#include <thrust_like/copy.h>
 #include <thrust_like/device_vector.h>
 #include <thrust_like/future.h>
 #include <thrust_like/map.h>
@@ -98,6 +99,15 @@ TEST_P(MapOrder, MapAndUnmapFollowTheStream) {
   check(vector(3), false);
   check(tl::universal_vector<int>(mib), true);
   check(tl::universal_host_pinned_vector<int>(3), true);
+}
+
+TEST_P(MapOrder, UnmapFollowsATransferIntoTheView) {
+  vector device(3);
+  auto view = tl::map(device, tl::map_overwrite);
+  const stall held(stream(), a_while);
+  tl::copy_async(policy(), numbers{1, 2, 3}, view).detach();
+  view.unmap();
+  EXPECT_EQ(device, (numbers{1, 2, 3}));
 }
 
 TEST(Map, IsValidAsLongAsItsIterators) {

@@ -113,6 +113,20 @@ TEST(OnStream, ACopyWithNoStreamFollowsThoseOfBothVectors) {
   EXPECT_EQ(contents(target), numbers(3, 5));
 }
 
+TEST(OnStream, ThoseStreamsFollowSuchACopyInTurn) {
+  const tl::stream one, other;
+  const auto nosync = tl::cuda::par_nosync;
+  vector source(tl::device.on(one), 3, 7), target(tl::device.on(other), 3), plain(3);
+  const stall first(one, a_while);
+  tl::copy(nosync, source, plain);
+  EXPECT_EQ(plain.back(), 7);
+
+  const stall second(other, a_while);
+  tl::copy(nosync, source, target);
+  tl::fill(nosync, source.begin(), source.end(), 9);
+  EXPECT_EQ(target, numbers(3, 7));
+}
+
 TEST(OnStream, KeepsAnOwnedStreamAndOutlivesABorrowedOne) {
   std::optional<tl::stream> kept(std::in_place), borrowed(std::in_place);
   vector keeper(tl::device.on(*kept), 2, 1);

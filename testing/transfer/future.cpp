@@ -4,6 +4,7 @@
 #include <thrust_like/device_vector.h>
 #include <thrust_like/fill.h>
 #include <thrust_like/future.h>
+#include <thrust_like/host_vector.h>
 #include <thrust_like/iterator/transform_iterator.h>
 
 #include <atomic>
@@ -134,6 +135,32 @@ TEST_P(Futures, ABlockingCallFollowsThemToo) {
   const auto upload = tl::copy_async(policy(), input, device);
   tl::copy(tl::device.on(other).after(upload), device, output);
   EXPECT_EQ(output, input);
+}
+
+TEST_P(Futures, OneThatAPolicyTookOverIsWaitedForUnlessAnotherCoversIt) {
+  const stall held(stream(), a_while);
+  auto upload = tl::copy_async(policy(), input, device);
+  tl::fill_n(tl::cuda::par_nosync.on(other).after(std::move(upload)), device.begin(), 0, 0);
+  EXPECT_TRUE(held.over());
+}
+
+TEST_P(Futures, NeitherAskingNorAFailureWaitsForAnotherStream) {
+  using pinned = tl::host_vector<int, tl::universal_host_pinned_allocator<int>>;
+  const auto owner = tl::copy_async(policy(), pinned(input), device);
+  const auto failed = failing();
+  synchronize();
+  const stall held(other, std::chrono::seconds(5));
+  EXPECT_TRUE(owner.ready());
+  EXPECT_THROW(tl::copy_async(tl::device.on(other).after(failed), device, output).get(),
+               std::domain_error);
+  EXPECT_FALSE(held.over());
+}
+
+TEST_P(Futures, AFillReadsADeviceValueInItsOwnOrder) {
+  const stall held(stream(), a_while);
+  const auto upload = tl::copy_async(policy(), std::initializer_list<int>{input[2], 0, 0}, device);
+  tl::fill(policy(), output.begin(), output.end(), device[0]);
+  EXPECT_EQ(output, numbers(3, 3));
 }
 
 TEST_P(Futures, OneThatIsDoneCanBeFollowedAgainAndAgain) {

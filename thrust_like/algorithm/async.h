@@ -5,12 +5,25 @@
 #include <thrust_like/algorithm/fill.h>
 #include <thrust_like/transfer/future.h>
 
+#include <initializer_list>
 #include <iterator>
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace THRUST_LIKE_NAMESPACE {
+
+namespace detail {
+
+/// Moving one does not move its elements.
+template <class Range>
+inline constexpr bool is_initializer_list = false;
+
+template <class T>
+inline constexpr bool is_initializer_list<std::initializer_list<T>> = true;
+
+}  // namespace detail
 
 namespace detail::verbs {
 
@@ -33,7 +46,9 @@ auto copy_async(const Policy& policy, Source&& source, Destination&& destination
                          std::forward<Destination>(destination));
     }
   };
-  if constexpr (outlives_call<Source>) {
+  if constexpr (is_initializer_list<std::remove_cv_t<Source>>) {
+    return verbs::copy_async(policy, std::vector(source), std::forward<Destination>(destination));
+  } else if constexpr (outlives_call<Source>) {
     return future_access::start("copy_async", policy,
                                 [&](const auto& queued) { return copy_from(queued, source); });
   } else {

@@ -39,6 +39,7 @@ Output fill_n(const Policy& policy, Output out, Size size, const Value& value) {
   if (count == 0) return out;
 
   if constexpr (is_tagged_reference<Value>) {
+    stream_call<runtime>(order.blocking()).wait();  // earlier work may be writing the element
     return verbs::fill_n(within, std::move(out), count,
                          static_cast<typename Value::value_type>(value));
   } else if constexpr (overwrites_memory<Output, const Value&>) {

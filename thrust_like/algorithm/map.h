@@ -4,7 +4,8 @@
 #include <thrust_like/algorithm/prefetch.h>
 #include <thrust_like/algorithm/uninitialized.h>
 #include <thrust_like/memory/storage.h>
-#include <thrust_like/transfer/operation.h>
+#include <thrust_like/transfer/failure.h>
+#include <thrust_like/transfer/settle.h>
 
 #include <cstddef>
 #include <exception>
@@ -141,13 +142,14 @@ class THRUST_LIKE_NODISCARD_TYPE mapping {
     if (migrates_) return detail::verbs::prefetch(policy, data_, data_ + size_);
     if constexpr (Access::writes) {
       if (buffer_.capacity() == 0) return;
+      detail::settle(buffer_.data(), buffer_.bytes());
       detail::verbs::copy_n(policy, host_pointer(buffer_.data()), size_, first_);
     }
   }
 
   void release() noexcept {
     buffer released = std::move(buffer_);
-    detail::operation::settle(released.data(), released.bytes());
+    detail::settle(released.data(), released.bytes());
     std::destroy_n(released.data(), released.capacity());
     data_ = nullptr;
     size_ = 0;

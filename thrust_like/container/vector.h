@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/container/vector_access.h>
+#include <thrust_like/memory/stream_home.h>
 
 #include <concepts>
 #include <cstddef>
@@ -78,7 +79,7 @@ class vector : public vector_access<T, System, Allocator> {
   template <class U, class OtherSystem, class OtherAllocator>
   vector(const vector<U, OtherSystem, OtherAllocator>& other,
          const Allocator& allocator = Allocator())
-      : base(allocator, other.core_.stream()) {
+      : base(allocator, other.core_.memory().place()) {
     build_from(true, other.begin(), other.end());
   }
 
@@ -90,7 +91,8 @@ class vector : public vector_access<T, System, Allocator> {
   // are used in that stream's order. Under `par_nosync` the first elements are only queued.
 
   template <vector_policy<System> Policy>
-  explicit vector(const Policy& policy) : base(Allocator(), detail::share_stream(policy)) {
+  explicit vector(const Policy& policy)
+      : base(Allocator(), stream_home<runtime_t<System>>::on(detail::share_stream(policy)).get()) {
     detail::as_call("vector", [&] { const call_order follows(policy, 0); });
   }
 
@@ -120,7 +122,8 @@ class vector : public vector_access<T, System, Allocator> {
 
   vector(vector&&) noexcept = default;
 
-  vector(vector&& other, const Allocator& allocator) : base(allocator, other.core_.stream()) {
+  vector(vector&& other, const Allocator& allocator)
+      : base(allocator, other.core_.memory().place()) {
     if (allocator == other.get_allocator()) {
       core_.template swap<false>(other.core_);
     } else {

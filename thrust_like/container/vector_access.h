@@ -62,8 +62,7 @@ class vector_access {
 
  protected:
   explicit vector_access(const Allocator& allocator) noexcept : core_(allocator) {}
-  vector_access(const Allocator& allocator, const shared_stream& stream)
-      : core_(allocator, stream) {}
+  vector_access(const Allocator& allocator, const home* beside) : core_(allocator, beside) {}
 
   vector_core<T, System, Allocator> core_;
 

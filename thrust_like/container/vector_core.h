@@ -3,7 +3,7 @@
 
 #include <thrust_like/container/elements.h>
 #include <thrust_like/memory/storage.h>
-#include <thrust_like/transfer/operation.h>
+#include <thrust_like/transfer/settle.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,8 +23,9 @@ class vector_core {
   using iterator = tagged_ptr<T, System>;
 
   explicit vector_core(const Allocator& allocator) : storage_(allocator) {}
-  vector_core(const Allocator& allocator, const shared_stream& stream)
-      : storage_(allocate(0, allocator, stream)) {}
+  /// On the stream of `beside`, if that is set.
+  vector_core(const Allocator& allocator, const home* beside)
+      : storage_(allocate(0, allocator, beside)) {}
   vector_core(vector_core&& other) noexcept
       : storage_(std::move(other.storage_)), size_(std::exchange(other.size_, 0)) {}
   vector_core& operator=(vector_core&&) = delete;
@@ -32,9 +33,6 @@ class vector_core {
 
   const storage<Allocator>& memory() const noexcept { return storage_; }
   element_ops ops(bool waits = true) const { return element_ops(storage_.allocator(), waits); }
-  shared_stream stream() const {
-    return storage_.place() ? storage_.place()->stream() : shared_stream();
-  }
   iterator begin() const noexcept { return start_of(storage_); }
   iterator end() const noexcept { return begin() + size_; }
   std::size_t size() const noexcept { return size_; }
@@ -144,15 +142,15 @@ class vector_core {
 
   storage<Allocator> allocate(std::size_t capacity) const {
     if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
-    return allocate(capacity, storage_.allocator(), stream());
+    return allocate(capacity, storage_.allocator(), storage_.place());
   }
 
   static storage<Allocator> allocate(std::size_t capacity, const Allocator& allocator,
-                                     [[maybe_unused]] const shared_stream& stream) {
+                                     [[maybe_unused]] const home* beside) {
     if constexpr (device_tag<System>) {
-      if (stream.handle) {
+      if (beside) {
         return detail::as_call("vector",
-                               [&] { return storage<Allocator>(capacity, allocator, stream); });
+                               [&] { return storage<Allocator>(capacity, allocator, *beside); });
       }
     }
     storage<Allocator> fresh(capacity, allocator);
@@ -197,7 +195,7 @@ class vector_core {
     if constexpr (device_tag<System>) {
       if (storage_.pooled()) return storage_.place()->follow_visits();
     }
-    operation::settle(storage_.address(), storage_.bytes());
+    settle(storage_.address(), storage_.bytes());
   }
 
   /// Comes before the memory is released.

@@ -32,12 +32,12 @@ class storage {
     if (capacity != 0) hold(traits::allocate(allocator_, capacity), capacity);
   }
 
-  /// On the device of `stream`, which is not the default one, and known to live on it.
-  storage(std::size_t capacity, const Allocator& allocator, const shared_stream& stream)
+  /// On the stream of `beside`, and that stream's device.
+  storage(std::size_t capacity, const Allocator& allocator, const home& beside)
       : storage(allocator) {
-    home_ = std::make_shared<home>(stream);
+    home_ = beside.neighbour();
     if (capacity == 0) return;
-    const stream_call<default_runtime> call({stream.handle});
+    const stream_call<default_runtime> call({home_->stream().handle});
     if constexpr (std::is_same_v<Allocator, device_allocator<element>>) {
       const std::size_t bytes = detail::with_room_to_align<element>(capacity * sizeof(element));
       if (void* base = home_->try_allocate(call.context(), bytes)) {
@@ -45,7 +45,7 @@ class storage {
       }
     }
     if (!pooled()) hold(traits::allocate(allocator_, capacity), capacity);
-    homes().add(address(), bytes(), home_);
+    home_->cover(address(), bytes());
   }
 
   storage(storage&& other) noexcept : allocator_(other.allocator_) { swap_memory(other); }
@@ -53,7 +53,7 @@ class storage {
 
   ~storage() {
     const bool from_allocator = capacity_ != 0 && !pooled();
-    leave_stream();
+    home_.reset();
     if (from_allocator && exists()) traits::deallocate(allocator_, data_, capacity_);
   }
 
@@ -74,7 +74,7 @@ class storage {
   /// leaves the memory to the default stream.
   void leave_borrowed_stream() noexcept {
     if (!home_ || home_->stream().owner) return;
-    leave_stream();
+    home_.reset();
     try {
       const default_runtime::scope scope(nullptr, address());
       default_runtime::wait_for_device();
@@ -96,11 +96,6 @@ class storage {
   }
 
  private:
-  void leave_stream() noexcept {
-    if (home_) homes().remove(address(), home_);
-    home_.reset();
-  }
-
   void hold(pointer data, std::size_t capacity) noexcept {
     data_ = data;
     capacity_ = capacity;

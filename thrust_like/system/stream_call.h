@@ -21,6 +21,7 @@ struct async_record {
   // For when the stream has passed the work, or never will. Each returns once no thread touches
   // the user's memory for it, and throws if the work was cut short.
   std::vector<std::function<void()>> endings;
+  std::vector<std::function<void()>> when_queued;  // for when the call has succeeded; cannot throw
 };
 
 /// When a call's work happens. A policy gives one; the default is that of a call without a policy.

@@ -5,7 +5,6 @@
 #include <thrust_like/system/policy.h>
 #include <thrust_like/traits/access.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <exception>
 #include <memory>
@@ -15,7 +14,7 @@
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// Lasts as long as the call queues work. A call whose policy names no stream takes that of the
-/// first vector that has one, and follows the streams of the rest.
+/// first vector that has one, and is ordered both ways with the streams of the rest.
 class call_order {
  public:
   /// For `count` elements of each range, the output first. Throws the failure of a future that the
@@ -24,7 +23,7 @@ class call_order {
   call_order(const Policy& policy, std::size_t count, const Iterators&... ranges) {
     const auto resolved = detail::resolve(policy);
     order_ = resolved.order;
-    if (count > 0 && (order_.record || home_directory::any())) {
+    if (count > 0 && (order_.record || any_home())) {
       (detail::for_each_footprint(ranges, count, [&](const footprint& part) { note(part); }), ...);
     }
     if (!visited_.empty() || resolved.earlier) begin(resolved.earlier);
@@ -35,9 +34,9 @@ class call_order {
   call_order& operator=(const call_order&) = delete;
 
   ~call_order() {
-    if (order_.waits) return;
+    if (order_.waits || visited_.empty()) return;
     try {
-      for (const auto& place : visited_) place->end_visit(order_.stream);
+      end_visits();
     } catch (...) {
       finish_visits();
     }
@@ -58,8 +57,8 @@ class call_order {
   void note(const footprint& part) {
     if (part.address == nullptr) return;
     if (order_.record) order_.record->touched.push_back(part.address);
-    if (!home_directory::any()) return;
-    if (std::shared_ptr<home> found = homes().find(part.address)) {
+    if (!any_home()) return;
+    if (std::shared_ptr<home> found = find_home(part.address)) {
       visited_.push_back(std::move(found));
     } else if (order_.stream == nullptr && !has_plain_memory_) {
       has_plain_memory_ = runtime::locate(part.address).kind != memory_kind::pageable;
@@ -67,29 +66,43 @@ class call_order {
   }
 
   void begin(const dependencies* earlier) {
-    const bool adopts = order_.stream == nullptr && !visited_.empty();
-    if (adopts) {
-      order_.stream = visited_.front()->handle();
-      if (has_plain_memory_ || order_.orders_host_work) marker(nullptr).precede(order_);
+    adopted_ = order_.stream == nullptr && !visited_.empty();
+    if (adopted_) {
+      order_.stream = visited_.front()->stream().handle;
+      follows_default_ = has_plain_memory_ || order_.orders_host_work;
       order_.orders_host_work = true;
     }
-    std::erase_if(visited_, [&](const auto& place) { return place->handle() == order_.stream; });
-    for (const auto& place : visited_) {
-      adopts ? marker(place->handle()).precede(order_) : place->begin_visit(order_);
+    if (follows_default_) marker(nullptr).precede(order_);
+    for (auto& place : visited_) {
+      if (place->stream().handle == order_.stream) continue;
+      adopted_ ? marker(place->stream().handle).precede(order_) : place->begin_visit(order_);
     }
     if (earlier == nullptr) return;
 
-    // So that a future follows these even if its own range is empty.
-    if (order_.record) order_.record->queued_on = runtime::scope(order_.stream).stream();
     for (const dependency& follow : *earlier) {
       if (const std::exception_ptr failure = follow(order_)) {
         if (order_.record) order_.record->begun = true;
         std::rethrow_exception(failure);
       }
     }
+    // So that a future follows these even if its own range is empty.
+    if (order_.record) order_.record->queued_on = runtime::scope(order_.stream).stream();
   }
 
-  /// For visits that a release would not know to follow.
+  /// A call that chose its own stream is in the order of the others too, so they follow it in turn.
+  void end_visits() const {
+    const auto lead = [&](stream_handle follower) {
+      const marker end(order_.stream);
+      if (!end.captured()) end.precede({follower, false});
+    };
+    if (follows_default_) lead(nullptr);
+    for (const auto& place : visited_) {
+      if (place->stream().handle == order_.stream) continue;
+      adopted_ ? lead(place->stream().handle) : place->end_visit(order_.stream);
+    }
+  }
+
+  /// For visits that the other streams would not know to follow.
   void finish_visits() const noexcept {
     try {
       stream_call<runtime>({order_.stream}).wait();
@@ -98,8 +111,10 @@ class call_order {
   }
 
   stream_order order_;
-  std::vector<std::shared_ptr<home>> visited_;  // of the vectors that are on other streams
-  bool has_plain_memory_ = false;               // which the default stream may be working on
+  std::vector<std::shared_ptr<home>> visited_;
+  bool has_plain_memory_ = false;  // which the default stream may be working on
+  bool adopted_ = false;           // whether the stream is a vector's, for want of the policy's
+  bool follows_default_ = false;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -25,25 +25,22 @@ namespace detail {
 
 struct future_access;
 
-}  // namespace detail
-
-/// Work that is queued on a stream. Every `future<T>` converts to this. A default, moved-from or
-/// detached future is ready, and so is one that was captured in a graph.
-template <>
-class THRUST_LIKE_NODISCARD_TYPE future<void> {
+/// All of `future<void>`, in a template so that a file pays only for the members that it uses.
+template <device_runtime Runtime>
+class basic_future {
  public:
-  future() = default;
-  future(future&& other) noexcept : parts_(std::exchange(other.parts_, {})) {}
+  basic_future() = default;
+  basic_future(basic_future&& other) noexcept : parts_(std::exchange(other.parts_, {})) {}
 
   /// Waits for its present work first.
-  future& operator=(future&& other) noexcept {
-    future taken = std::move(other);
+  basic_future& operator=(basic_future&& other) noexcept {
+    basic_future taken = std::move(other);
     parts_.swap(taken.parts_);
     return *this;
   }
 
   /// Waits. A failure that `get` or `after` has not collected goes to the failure handler.
-  ~future() { wait(); }
+  ~basic_future() { wait(); }
 
   static constexpr bool valid() noexcept { return true; }
 
@@ -65,21 +62,26 @@ class THRUST_LIKE_NODISCARD_TYPE future<void> {
 
   /// Lets the work go on without this future. Its memory must still outlive it.
   void detach() noexcept {
-    for (const auto& part : std::exchange(parts_, {})) {
-      if (!part->poll()) detail::immortal<detail::janitor>().adopt(part);
+    for (auto& part : std::exchange(parts_, {})) {
+      if (part->poll() && !part->keeps_anything()) continue;
+      immortal<janitor<operation<Runtime>>>().adopt(std::move(part));
     }
   }
 
   /// Makes work that is queued on `stream` from now on follow this. The host does not wait.
-  void order_before(detail::stream_name stream) const {
+  void order_before(stream_name stream) const {
     detail::as_call("future::order_before", [&] {
       for (const auto& part : parts_) part->precede({stream.handle, false});
     });
   }
 
  private:
-  friend detail::future_access;
-  using parts = std::vector<std::shared_ptr<detail::operation>>;
+  friend future_access;
+  using parts = std::vector<std::shared_ptr<operation<Runtime>>>;
+
+  operation<Runtime>& add_part(const char* call) {
+    return *parts_.emplace_back(std::make_shared<operation<Runtime>>(call));
+  }
 
   /// The first failure so far. It stands for the others.
   static std::exception_ptr collect(const parts& all) {
@@ -91,45 +93,43 @@ class THRUST_LIKE_NODISCARD_TYPE future<void> {
     return first;
   }
 
-  static std::exception_ptr follow(const parts& all, detail::stream_order later) {
-    for (const auto& part : all) part->precede(later);
-    return collect(all);
+  dependency to_follow() const {
+    return [all = parts_](stream_order later) {
+      for (const auto& part : all) part->precede(later);
+      return collect(all);
+    };
   }
 
-  friend detail::dependency as_dependency(const future& earlier) {
-    return [all = earlier.parts_](detail::stream_order later) { return follow(all, later); };
-  }
+  friend dependency as_dependency(const basic_future& earlier) { return earlier.to_follow(); }
 
-  /// The policy takes the future over. Once a call has followed it, the call's own future covers
-  /// it.
-  friend detail::dependency as_dependency(future&& earlier) {
-    return handed_over(std::move(earlier));
+  /// The policy takes the future over, and waits for it unless another future has come to cover it.
+  friend dependency as_dependency(basic_future&& earlier) {
+    struct keeper {
+      basic_future work;
+      std::atomic<bool> covered = false;
+    };
+    const auto kept = std::make_shared<keeper>();
+    kept->work = std::move(earlier);
+    return [kept, follow = kept->work.to_follow()](stream_order later) {
+      if (later.record) {
+        later.record->when_queued.emplace_back([kept] {
+          if (!kept->covered.exchange(true)) kept->work.detach();
+        });
+      }
+      return follow(later);
+    };
   }
-
-  static detail::dependency handed_over(future earlier);
 
   parts parts_;
 };
 
-inline detail::dependency future<void>::handed_over(future earlier) {
-  struct keeper {
-    explicit keeper(future&& taken) : work(std::move(taken)) {}
-    keeper(const keeper&) = delete;
-    keeper& operator=(const keeper&) = delete;
-    ~keeper() {
-      if (followed && std::uncaught_exceptions() == exceptions) work.detach();
-    }
+}  // namespace detail
 
-    future work;
-    std::atomic<bool> followed = false;
-    int exceptions = std::uncaught_exceptions();
-  };
-  return [kept = std::make_shared<keeper>(std::move(earlier))](detail::stream_order later) {
-    const std::exception_ptr failure = follow(kept->work.parts_, later);
-    kept->followed.store(true);
-    return failure;
-  };
-}
+/// Work that is queued on a stream. Every `future<T>` converts to this. A default, moved-from or
+/// detached future is ready, and so is one that was captured in a graph.
+template <>
+class THRUST_LIKE_NODISCARD_TYPE
+    future<void> : public detail::basic_future<detail::default_runtime> {};
 
 /// Also holds the work's result, such as the end of a copy's output.
 template <class T>
@@ -167,10 +167,10 @@ struct future_access {
   static auto start(const char* call, const Policy& policy, Body body) {
     using result = std::invoke_result_t<Body, const call_policy_t<Policy>&>;
     auto started = empty<result>();
-    operation& work = *started.parts_.emplace_back(std::make_shared<operation>(call));
+    auto& work = started.add_part(call);
 
     call_policy_t<Policy> resolved = detail::resolve(policy);
-    resolved.order.waits = false;
+    resolved.order.waits = process_is_fork.load();  // a child has none of the library's threads
     resolved.order.record = &work.record();
     if constexpr (std::same_as<Policy, no_policy>) {
       // Before the device system has started there is nothing for host work to follow or precede.
@@ -193,7 +193,8 @@ struct future_access {
     return started;
   }
 
-  static void merge(future<void>& all, future<void>& added) {
+  template <device_runtime Runtime>
+  static void merge(basic_future<Runtime>& all, basic_future<Runtime>& added) {
     all.parts_.insert(all.parts_.end(), added.parts_.begin(), added.parts_.end());
     added.parts_.clear();
   }
@@ -230,12 +231,6 @@ template <detail::range_of_futures Range>
   future<void> all;
   for (future<void>& added : futures) detail::future_access::merge(all, added);
   return all;
-}
-
-/// Chooses what gets the failures that nobody collects, on any thread, and returns the handler
-/// before it. With null, the default, they are written to stderr.
-inline failure_handler set_failure_handler(failure_handler handler) noexcept {
-  return detail::chosen_failure_handler.exchange(handler);
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE

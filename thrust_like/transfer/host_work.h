@@ -1,7 +1,7 @@
 // Work on the host alone: done at once, or in a stream's order.
 #pragma once
 
-#include <thrust_like/transfer/lane.h>
+#include <thrust_like/transfer/lane_turn.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -48,13 +48,14 @@ bool left_to_device(stream_order order) {
 /// If the call is asynchronous, the body outlives it.
 template <device_runtime Runtime, class Body>
 void run_in_order(stream_order order, const host_work<Body>& work) {
-  if (lane_turn<Runtime> lane{order.orders_host_work ? order : order.blocking()}) {
+  if (const auto lane =
+          take_turn(order.orders_host_work ? order : order.blocking(), work.shape, 0)) {
     const auto piece = [work](std::size_t index) {
       const std::size_t first = index * work.grain();
       work.body(first, std::min(work.grain(), work.shape.count - first));
     };
-    return lane.queue_host_work(
-        stream_call<Runtime>(order),
+    const stream_call<Runtime> call(order);
+    return lane->queue_host_work(
         {piece, divide_up(work.shape.count, work.grain()), 0, work.threads()});
   }
   detail::begin_host_work<Runtime>(order);

@@ -1,8 +1,8 @@
 // The thread that sees detached operations to their end.
 #pragma once
 
+#include <thrust_like/detail/immortal.h>
 #include <thrust_like/system/host/process.h>
-#include <thrust_like/transfer/operation.h>
 
 #include <algorithm>
 #include <chrono>
@@ -11,25 +11,27 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// Finishing an operation calls the device system and the user's destructors, which the pacer must
 /// not. It polls, since waiting for one stalled stream would hold up the others.
+template <class Operation>
 class janitor {
  public:
   /// Waits for the operation itself if it cannot have a thread.
-  void adopt(const std::shared_ptr<operation>& detached) noexcept {
+  void adopt(std::shared_ptr<Operation> detached) noexcept {
     try {
       const std::scoped_lock lock(mutex_);
-      if (!process_is_exiting.load()) {
-        if (!thread_.joinable()) {
-          thread_ = start_thread([this] { serve(); });
+      if (!process_is_exiting.load() && !process_is_fork.load()) {
+        if (!started_) {
+          start_thread([this] { serve(); }).detach();
+          started_ = true;
           stop_at_exit<stop>();
         }
         if (inbox_.empty() && !busy_) changed_.notify_one();
-        return inbox_.push_back(detached);
+        return inbox_.push_back(std::move(detached));
       }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): so it waits
     }
@@ -49,10 +51,9 @@ class janitor {
     auto& self = immortal<janitor>();
     std::unique_lock lock(self.mutex_);
     self.stopping_ = true;
-    self.changed_.notify_one();
-    lock.unlock();
-    // A failure handler may be what exits.
-    if (self.thread_.get_id() != std::this_thread::get_id()) self.thread_.join();
+    self.changed_.notify_all();
+    // It may be in a release that waits for a kernel that never ends, or be what exits.
+    self.changed_.wait_for(lock, std::chrono::seconds(1), [&] { return !self.started_; });
   }
 
   void serve() {
@@ -60,7 +61,7 @@ class janitor {
     while (true) {
       busy_ = !watched_.empty();
       changed_.wait(lock, [&] { return stopping_ || busy_ || !inbox_.empty(); });
-      if (stopping_) return;
+      if (stopping_) break;
       busy_ = true;
       watched_.splice(watched_.end(), inbox_);
       lock.unlock();
@@ -71,15 +72,17 @@ class janitor {
       changed_.wait_for(lock, std::min<clock::duration>(rest, std::chrono::seconds(1)),
                         [&] { return stopping_; });
     }
+    started_ = false;
+    changed_.notify_all();
   }
 
   std::mutex mutex_;  // guards all but the last
   std::condition_variable changed_;
-  std::thread thread_;
+  bool started_ = false;
   bool busy_ = false;
   bool stopping_ = false;
-  std::list<std::shared_ptr<operation>> inbox_;
-  std::list<std::shared_ptr<operation>> watched_;  // the thread's own
+  std::list<std::shared_ptr<Operation>> inbox_;
+  std::list<std::shared_ptr<Operation>> watched_;  // the thread's own
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -5,9 +5,8 @@
 // counts of its own. Its transfers take turns on them, as they do on the stream.
 #pragma once
 
-#include <thrust_like/system/stream_call.h>
+#include <thrust_like/transfer/lane_turn.h>
 #include <thrust_like/transfer/pacer.h>
-#include <thrust_like/transfer/stages.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -102,47 +101,43 @@ class lane_directory {
   numbered_gate* idle_gates_ = nullptr;
 };
 
-/// One call's turn on the lane of its stream. It is false if the call has to block instead: because
-/// the order says so, or because staging, pinned memory or a thread cannot be had. Throws if the
-/// stream is being captured, since a graph would not replay the host's part.
 template <device_runtime Runtime>
-class lane_turn {
+class gated_turn final : public lane_turn {
  public:
-  /// For work on the host alone.
-  explicit lane_turn(stream_order order) : record_(order.record) {
-    if (order.waits || order.record == nullptr) return;
+  /// As `take_turn`.
+  static std::unique_ptr<lane_turn> take(stream_order order, const transfer_shape& shape,
+                                         std::size_t slabs) {
     const typename Runtime::scope scope(order.stream);
     detail::require_no_capture<Runtime>(scope.stream());
     transfer_limits::workers();  // a bad setting throws here, and not on the pacer
-    if (!immortal<pacer>().start()) return;
-    lane_ = per_context<directory>::of(scope.context()).open(Runtime::stream_id(scope.stream()));
-    turn_ = std::unique_lock(lane_->queueing);
-    if (lane_->gate == nullptr) lane_->gate = lane_->owner.take_gate();
-    if (lane_->gate == nullptr) give_up();
+    if (!immortal<pacer<paced_job>>().start()) return nullptr;
+
+    auto turn = std::make_unique<gated_turn>(*order.record, scope);
+    lane& own = *turn->lane_;
+    if (own.gate == nullptr) own.gate = own.owner.take_gate();
+    if (own.gate == nullptr) return nullptr;
+    if (slabs == 0) return turn;
+    own.owner.pool().reserve(own.slabs, shape.bytes(), slabs);
+    turn->ring_ = ring_view(own.slabs, slabs);
+    if (turn->ring_.slab_bytes() < shape.element_bytes) return nullptr;
+    return turn;
   }
 
-  /// For a transfer through up to `slabs` of staging.
-  lane_turn(stream_order order, const transfer_shape& shape, std::size_t slabs) : lane_turn(order) {
-    if (!lane_) return;
-    const typename Runtime::scope scope(order.stream);
-    lane_->owner.pool().reserve(lane_->slabs, shape.bytes(), slabs);
-    ring_ = ring_view(lane_->slabs, slabs);
-    if (ring_.slab_bytes() < shape.element_bytes) give_up();
-  }
+  gated_turn(async_record& record, const typename Runtime::scope& scope)
+      : record_(record),
+        stream_(scope.stream()),
+        lane_(per_context<directory>::of(scope.context()).open(Runtime::stream_id(stream_))),
+        turn_(lane_->queueing) {}
 
-  explicit operator bool() const { return lane_ != nullptr; }
-  const ring_view& ring() const { return ring_; }
+  const ring_view& ring() const override { return ring_; }
 
-  /// `part` begins when the stream gets here, and the stream goes on when it is done.
-  void queue_host_work(const stream_call<Runtime>& call, host_part part) {
+  void queue_host_work(host_part part) override {
     const std::size_t pieces = part.pieces;
     const std::uint32_t end = submit(std::move(part)).count_at(pieces);
-    Runtime::queue_gate(call.stream(), lane_->gate->counts, end, end);
+    Runtime::queue_gate(stream_, lane_->gate->counts, end, end);
   }
 
-  /// The host stage outlives the call, so it must own whatever it needs.
-  void queue_transfer(const stream_call<Runtime>& call, const ring_layout& layout, run_on threads,
-                      stages stage) {
+  void queue_transfer(const ring_layout& layout, run_on threads, stages stage) override {
     const std::size_t pieces = layout.pieces();
     const auto work = [layout, host = std::move(stage.host)](std::size_t piece) {
       staged_range range = layout.range(piece);
@@ -151,7 +146,7 @@ class lane_turn {
     const paced_job& job = submit({work, pieces, layout.host_lead(), threads});
     const auto gate = [&](std::size_t passed, std::size_t hosted) {
       const auto awaited = hosted > 0 ? std::optional(job.count_at(hosted)) : std::nullopt;
-      Runtime::queue_gate(call.stream(), lane_->gate->counts, job.count_at(passed), awaited);
+      Runtime::queue_gate(stream_, lane_->gate->counts, job.count_at(passed), awaited);
     };
     for (std::size_t piece = 0, run = 0; piece < pieces; piece += run) {
       run = planned_chunk(layout, piece);
@@ -163,6 +158,7 @@ class lane_turn {
 
  private:
   using directory = lane_directory<Runtime>;
+  using lane = typename directory::lane;
 
   /// A chunk that is queued ahead cannot follow the host's pace. An upload's start short, since the
   /// link waits for the first, and grow as the workers gain on it. None takes over a quarter of the
@@ -179,23 +175,19 @@ class lane_turn {
     const std::size_t pieces = part.pieces;
     const auto job =
         std::make_shared<paced_job>(std::move(part), gate.counts, gate.last_count + 1, lane_);
-    record_->endings.emplace_back([job] {
-      if (immortal<pacer>().withdraw(*job)) return;
+    record_.endings.emplace_back([job] {
+      if (immortal<pacer<paced_job>>().withdraw(*job)) return;
       throw system_error(std::make_error_code(std::errc::operation_canceled), "the process's exit");
     });
-    immortal<pacer>().submit(job);
+    immortal<pacer<paced_job>>().submit(job);
     gate.last_count = job->count_at(pieces);
     return *job;
   }
 
-  void give_up() {
-    turn_.unlock();
-    lane_.reset();
-  }
-
-  async_record* record_;
-  std::shared_ptr<typename directory::lane> lane_;
-  std::unique_lock<std::mutex> turn_;
+  async_record& record_;
+  stream_handle stream_;
+  std::shared_ptr<lane> lane_;
+  std::scoped_lock<std::mutex> turn_;
   ring_view ring_;
 };
 

@@ -4,44 +4,31 @@
 #include <thrust_like/detail/immortal.h>
 #include <thrust_like/system/host/process.h>
 #include <thrust_like/system/marker.h>
+#include <thrust_like/transfer/failure.h>
+#include <thrust_like/transfer/lane.h>
+#include <thrust_like/transfer/settle.h>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
-#include <vector>
 
-namespace THRUST_LIKE_NAMESPACE {
-
-using failure_handler = void (*)(std::exception_ptr failure);
-
-namespace detail {
-
-inline std::atomic<failure_handler> chosen_failure_handler = nullptr;
-
-/// For a failure that nobody can be told of by an exception.
-inline void report_failure(const std::exception_ptr& failure) noexcept {
-  try {
-    if (const failure_handler handler = chosen_failure_handler.load()) return handler(failure);
-    std::rethrow_exception(failure);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "thrust_like: a failure was never collected: %s\n", error.what());
-  } catch (...) {
-    std::fputs("thrust_like: a failure of an unknown type was never collected\n", stderr);
-  }
-}
+namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// Any thread may ask about it. The first to see its stream past it, or broken, finishes it. Until
-/// then it is listed under the addresses that it touches.
-class operation : public std::enable_shared_from_this<operation> {
+/// then it is listed under the addresses that it touches. What the call kept goes only with the
+/// operation itself, since releasing a vector may wait for the whole device.
+template <device_runtime Runtime>
+class operation : public std::enable_shared_from_this<operation<Runtime>> {
  public:
-  explicit operation(const char* call) : call_(call) {}
+  explicit operation(const char* call) : call_(call) {
+    record_.take_turn = gated_turn<Runtime>::take;
+  }
   operation(const operation&) = delete;
   operation& operator=(const operation&) = delete;
   ~operation() {
@@ -52,19 +39,21 @@ class operation : public std::enable_shared_from_this<operation> {
   async_record& record() { return record_; }
 
   void leave() {
-    if (record_.queued_on == nullptr || end_.emplace(record_.queued_on).captured()) return finish();
-    auto& listed = immortal<directory>();
-    const std::scoped_lock lock(listed.mutex);
-    for (const void* address : record_.touched)
-      listed.users.emplace(key(address), shared_from_this());
-    any_listed.store(!listed.users.empty());
+    if (record_.queued_on == nullptr || end_.emplace(record_.queued_on).captured()) {
+      finish();
+    } else {
+      list();
+    }
+    for (const auto& step : std::exchange(record_.when_queued, {})) step();
   }
+
+  bool keeps_anything() const { return !record_.kept.empty(); }
 
   /// Waits for whatever the call did queue.
   void fail(const std::exception_ptr& failure) noexcept {
-    if (record_.queued_on)
-      attempt([&] { stream_call<default_runtime>({record_.queued_on}).wait(); });
+    if (record_.queued_on) attempt([&] { stream_call<Runtime>({record_.queued_on}).wait(); });
     finish(attempt([&] { std::rethrow_exception(failure); }));
+    record_.when_queued.clear();
   }
 
   bool poll() noexcept {
@@ -91,20 +80,6 @@ class operation : public std::enable_shared_from_this<operation> {
     if (end_ && (!over() || end_->captured())) end_->precede(later);
   }
 
-  /// Waits for every operation that touches these bytes.
-  static void settle(const void* first, std::size_t bytes) noexcept {
-    while (bytes > 0 && any_listed.load() && !process_is_fork.load()) {
-      auto& listed = immortal<directory>();
-      std::unique_lock lock(listed.mutex);
-      const auto start = reinterpret_cast<std::uintptr_t>(first);
-      const auto found = listed.users.lower_bound({start, 0});
-      if (found == listed.users.end() || found->first.first - start >= bytes) return;
-      const std::shared_ptr<operation> user = found->second;
-      lock.unlock();
-      user->wait();
-    }
-  }
-
  private:
   using listing = std::pair<std::uintptr_t, std::uintptr_t>;  // an address, and who touches it
 
@@ -114,8 +89,6 @@ class operation : public std::enable_shared_from_this<operation> {
 
     directory() { notice_forks(); }
   };
-
-  static inline std::atomic<bool> any_listed = false;
 
   listing key(const void* address) const {
     return {reinterpret_cast<std::uintptr_t>(address), reinterpret_cast<std::uintptr_t>(this)};
@@ -135,29 +108,49 @@ class operation : public std::enable_shared_from_this<operation> {
   }
 
   void finish(std::exception_ptr failure = nullptr) noexcept {
-    // Destroyed last and outside the lock: a vector among them settles its own memory.
-    std::vector<std::shared_ptr<const void>> kept;
     const std::scoped_lock lock(mutex_);
     if (finished_.load()) return;
     for (const auto& ending : std::exchange(record_.endings, {})) {
       const std::exception_ptr cut_short = attempt(ending);
       if (!failure) failure = cut_short;
     }
-    if (end_ && any_listed.load()) unlist();
-    kept.swap(record_.kept);
+    if (end_ && settler.load()) unlist();
     failure_ = std::move(failure);
     finished_.store(true);
+  }
+
+  /// Waits for every operation that touches these bytes.
+  static void wait_for_users(const void* first, std::size_t bytes) noexcept {
+    while (!process_is_fork.load()) {
+      auto& listed = immortal<directory>();
+      std::unique_lock lock(listed.mutex);
+      const auto start = reinterpret_cast<std::uintptr_t>(first);
+      const auto found = listed.users.lower_bound({start, 0});
+      if (found == listed.users.end() || found->first.first - start >= bytes) return;
+      const std::shared_ptr<operation> user = found->second;
+      lock.unlock();
+      user->wait();
+    }
+  }
+
+  void list() {
+    auto& listed = immortal<directory>();
+    const std::scoped_lock lock(listed.mutex);
+    if (!record_.touched.empty()) settler.store(wait_for_users);
+    for (const void* address : record_.touched) {
+      listed.users.emplace(key(address), this->shared_from_this());
+    }
   }
 
   void unlist() noexcept {
     auto& listed = immortal<directory>();
     const std::scoped_lock lock(listed.mutex);
     for (const void* address : record_.touched) listed.users.erase(key(address));
-    any_listed.store(!listed.users.empty());
+    if (listed.users.empty()) settler.store(nullptr);
   }
 
   const char* const call_;
-  async_record record_;
+  lane_record record_;
   std::optional<marker> end_;  // set before any other thread can see the operation
   std::atomic<bool> finished_ = false;
   std::mutex mutex_;  // guards the next two, and the record once the call has returned
@@ -165,5 +158,4 @@ class operation : public std::enable_shared_from_this<operation> {
   bool collected_ = false;
 };
 
-}  // namespace detail
-}  // namespace THRUST_LIKE_NAMESPACE
+}  // namespace THRUST_LIKE_NAMESPACE::detail

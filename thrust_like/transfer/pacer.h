@@ -12,7 +12,7 @@
 
 #include <thrust_like/system/host/process.h>
 #include <thrust_like/system/runtime.h>
-#include <thrust_like/transfer/workers.h>
+#include <thrust_like/transfer/lane_turn.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,7 +20,6 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -29,14 +28,6 @@
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
-
-/// The host's part in one queued transfer.
-struct host_part {
-  std::function<void(std::size_t piece)> work;  // which cannot throw, or call the device system
-  std::size_t pieces;
-  std::size_t lead;  // how many pieces it may be ahead of the stream
-  run_on threads;
-};
 
 /// `withdraw`'s thread sets `withdrawn_` and then reads `running_`. The pacer does the opposite,
 /// so one of them sees the other. All the other members are the pacer's.
@@ -51,6 +42,7 @@ class paced_job {  // NOLINT(clang-analyzer-optin.performance.Padding): few exis
   }
 
  private:
+  template <class>
   friend class pacer;
 
   enum class progress { none, some, over };
@@ -94,6 +86,8 @@ class paced_job {  // NOLINT(clang-analyzer-optin.performance.Padding): few exis
   std::atomic<bool> withdrawn_ = false;
 };
 
+/// A template, so that a file that never starts it does not instantiate its lists.
+template <class Job>
 class pacer {
  public:
   /// Starts the thread if need be. False if there can be none.
@@ -110,7 +104,7 @@ class pacer {
     return true;
   }
 
-  void submit(const std::shared_ptr<paced_job>& job) {
+  void submit(const std::shared_ptr<Job>& job) {
     std::list<track> added{track{job}};
     {
       const std::scoped_lock lock(mutex_);
@@ -123,7 +117,7 @@ class pacer {
 
   /// For when the stream has passed the job, or never will. Returns once no thread touches its
   /// memory, and says whether it did all of its work.
-  bool withdraw(paced_job& job) noexcept {
+  bool withdraw(Job& job) noexcept {
     job.withdrawn_.store(true);
     for (poller idle(manners::yield_core); job.running_.load(); idle.pause_or_nap()) {
       changed_.notify_one();
@@ -133,7 +127,7 @@ class pacer {
 
  private:
   using clock = std::chrono::steady_clock;
-  using track = std::list<std::shared_ptr<paced_job>>;  // the jobs on one pair of counts
+  using track = std::list<std::shared_ptr<Job>>;  // the jobs on one pair of counts
 
   // Nothing signals that a stream has moved. A nap is this fraction of the wait so far, which is
   // the most that it delays a transfer, and a stalled stream costs a thousand polls a second.
@@ -205,9 +199,9 @@ class pacer {
   bool advance() {
     bool moved = false;
     for (auto jobs = tracks_.begin(); jobs != tracks_.end();) {
-      const paced_job::progress made = jobs->front()->advance();
-      moved |= made != paced_job::progress::none;
-      if (made == paced_job::progress::over) {
+      const auto made = jobs->front()->advance();
+      moved |= made != Job::progress::none;
+      if (made == Job::progress::over) {
         jobs->front()->end();
         jobs->pop_front();
       }

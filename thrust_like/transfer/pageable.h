@@ -1,7 +1,7 @@
 // Copies of bytes between pageable memory and the device.
 #pragma once
 
-#include <thrust_like/transfer/lane.h>
+#include <thrust_like/transfer/lane_turn.h>
 #include <thrust_like/transfer/payoff.h>
 #include <thrust_like/transfer/pipeline.h>
 #include <thrust_like/transfer/ring_tuning.h>
@@ -45,10 +45,11 @@ inline payoff pipeline_payoff;
 template <direction Direction, device_runtime Runtime>
 void copy_pageable(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
   const transfer_shape shape{bytes, 1, run_on::any_thread};
-  if (lane_turn<Runtime> lane{order, shape, slabs_for(Direction)}) {
+  if (const auto lane = take_turn(order, shape, slabs_for(Direction))) {
     const stream_call<Runtime> call(order);
-    return lane.queue_transfer(call, {lane.ring(), Direction, shape}, threads_for(bytes),
-                               detail::byte_stages<Direction>(call, lane.ring(), to, from, bytes));
+    return lane->queue_transfer(
+        {lane->ring(), Direction, shape}, threads_for(bytes),
+        detail::byte_stages<Direction>(call, lane->ring(), to, from, bytes));
   }
 
   const stream_call<Runtime> call(order.blocking());

@@ -1,11 +1,12 @@
 // One transfer's way through the pipeline, whether it is queued ahead or waited for.
 #pragma once
 
-#include <thrust_like/transfer/lane.h>
+#include <thrust_like/transfer/lane_turn.h>
 #include <thrust_like/transfer/pipeline.h>
 #include <thrust_like/transfer/ring_tuning.h>
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -19,7 +20,7 @@ class passage {
   passage(stream_order order, direction way, const transfer_shape& shape)
       : way_(way),
         shape_(shape),
-        lane_(order, shape, slabs_for(way)),
+        lane_(take_turn(order, shape, slabs_for(way))),
         call_(lane_ ? order : order.blocking()) {
     if (lane_) return;
     // Waiting first also means that a stalled stream ties up no staging memory.
@@ -29,20 +30,20 @@ class passage {
   }
 
   const stream_call<Runtime>& call() const { return call_; }
-  const ring_view& ring() const { return borrowed_ ? borrowed_->view() : lane_.ring(); }
+  const ring_view& ring() const { return borrowed_ ? borrowed_->view() : lane_->ring(); }
 
   /// Returns how many elements it moved or queued.
   std::size_t run(stages stage) {
     const ring_layout layout(ring(), way_, shape_);
     if (!lane_) return detail::run_pipeline(call_, layout, shape_.threads, stage);
-    lane_.queue_transfer(call_, layout, shape_.threads, std::move(stage));
+    lane_->queue_transfer(layout, shape_.threads, std::move(stage));
     return shape_.count;
   }
 
  private:
   direction way_;
   transfer_shape shape_;
-  lane_turn<Runtime> lane_;
+  std::unique_ptr<lane_turn> lane_;
   stream_call<Runtime> call_;
   std::optional<staging_ring<Runtime>> borrowed_;
 };

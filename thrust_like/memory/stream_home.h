@@ -1,0 +1,136 @@
+// A vector's home on a stream: its pooled block, its visits, and the list of all such homes.
+#pragma once
+
+#include <thrust_like/detail/immortal.h>
+#include <thrust_like/memory/device_heap.h>
+#include <thrust_like/memory/home.h>
+#include <thrust_like/system/marker.h>
+
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+template <device_runtime Runtime>
+class stream_home final : public home, public std::enable_shared_from_this<stream_home<Runtime>> {
+ public:
+  /// Null for the default stream.
+  static std::shared_ptr<home> on(const shared_stream& stream) {
+    return stream.handle ? std::make_shared<stream_home>(stream) : nullptr;
+  }
+
+  explicit stream_home(shared_stream stream) : stream_(std::move(stream)) {}
+  stream_home(const stream_home&) = delete;
+  stream_home& operator=(const stream_home&) = delete;
+
+  ~stream_home() override {
+    if (covered_) uncover();
+    if (block_ && !queue_release()) Runtime::pool::free(block_);
+  }
+
+  const shared_stream& stream() const override { return stream_; }
+  bool pooled() const override { return block_ != nullptr; }
+  std::shared_ptr<home> neighbour() const override { return on(stream_); }
+
+  void* try_allocate(context_id context, std::size_t bytes) override {
+    if (!stream_.owner) return nullptr;
+    block_ = device_heaps<Runtime>::of(context).allocate_on(stream_.handle, bytes);
+    if (block_) allocated_.emplace(stream_.handle);
+    return block_;
+  }
+
+  void cover(const void* first, std::size_t bytes) override {
+    const context_id context = Runtime::locate(first).context;
+    auto& listed = immortal<directory>();
+    const std::scoped_lock lock(listed.mutex);
+    listed.entries.insert_or_assign(first, entry{bytes, context, this->weak_from_this()});
+    covered_ = first;
+    home_finder.store(find);
+  }
+
+  void begin_visit(stream_order visitor) const override {
+    if (allocated_) allocated_->precede(visitor);
+  }
+
+  void end_visit(stream_handle visitor) override {
+    if (!pooled()) return;
+    std::list<marker> added;
+    if (added.emplace_back(visitor).captured()) return;
+    const std::scoped_lock lock(mutex_);
+    // Two for each one added, the oldest first, keeps the list near the number that is pending.
+    for (int checks = 0; checks < 2 && !visits_.empty(); ++checks) {
+      visits_.front().reached() ? visits_.pop_front()
+                                : visits_.splice(visits_.end(), visits_, visits_.begin());
+    }
+    visits_.splice(visits_.end(), added);
+  }
+
+  void follow_visits() override {
+    if (!pooled() || !stream_.owner->alive()) return;
+    const std::scoped_lock lock(mutex_);
+    for (; !visits_.empty(); visits_.pop_front()) visits_.front().precede({stream_.handle, false});
+  }
+
+ private:
+  struct entry {
+    std::size_t bytes;
+    context_id context;
+    std::weak_ptr<stream_home> place;
+  };
+
+  struct directory {
+    std::mutex mutex;
+    std::map<const void*, entry, std::greater<>> entries;
+  };
+
+  static std::shared_ptr<home> find(const void* address) {
+    auto& listed = immortal<directory>();
+    std::unique_lock lock(listed.mutex);
+    const auto below = listed.entries.lower_bound(address);
+    if (below == listed.entries.end() ||
+        bytes_apart(address, below->first) >= below->second.bytes) {
+      return nullptr;
+    }
+    const entry found = below->second;
+    lock.unlock();
+    // After a device reset the address may be another vector's.
+    return Runtime::locate(address).context == found.context ? found.place.lock() : nullptr;
+  }
+
+  void uncover() noexcept {
+    auto& listed = immortal<directory>();
+    const std::scoped_lock lock(listed.mutex);
+    const auto found = listed.entries.find(covered_);
+    if (found != listed.entries.end() && found->second.place.expired()) listed.entries.erase(found);
+    if (listed.entries.empty()) home_finder.store(nullptr);
+  }
+
+  /// False if the stream is gone, broken or being captured.
+  bool queue_release() noexcept {
+    try {
+      if (!stream_.owner->alive()) return false;
+      const typename Runtime::scope scope(stream_.handle);
+      if (Runtime::capturing(stream_.handle)) return false;
+      follow_visits();
+      Runtime::queue_free(stream_.handle, block_);
+      return true;
+    } catch (...) {
+      return false;
+    }
+  }
+
+  const shared_stream stream_;
+  const void* covered_ = nullptr;
+  void* block_ = nullptr;
+  std::optional<marker> allocated_;
+  std::mutex mutex_;
+  std::list<marker> visits_;
+};
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
