@@ -76,6 +76,9 @@ concept device_runtime = requires(
   { Runtime::stream_id(stream) } -> std::same_as<std::uint64_t>;  // never reused
   { Runtime::capturing(stream) } -> std::same_as<bool>;
   Runtime::queue_copy(stream, address, address, bytes);
+  // To and from, each with its pitch; then the bytes in a row, and the rows. Pitches are below 2
+  // GiB.
+  Runtime::queue_copy_rows(stream, address, bytes, address, bytes, bytes, bytes);
   Runtime::queue_set(stream, address, word, bytes);            // a count of 1-, 2- or 4-byte words
   Runtime::upload_pageable(stream, address, address, bytes);   // in stream order, and waits
   Runtime::queue_prefetch(stream, address, bytes, kind);       // to `device`, or else the host

@@ -116,6 +116,16 @@ struct cpu_runtime {
     queue(stream, [=] { std::memcpy(to, from, bytes); });
   }
 
+  static void queue_copy_rows(cpu_stream* stream, void* to, std::size_t to_pitch, const void* from,
+                              std::size_t from_pitch, std::size_t bytes, std::size_t rows) {
+    queue(stream, [=] {
+      for (std::size_t row = 0; row < rows; ++row) {
+        std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
+                    static_cast<const std::byte*>(from) + row * from_pitch, bytes);
+      }
+    });
+  }
+
   template <std::unsigned_integral Word>
   static void queue_set(cpu_stream* stream, void* to, Word value, std::size_t count) {
     queue(stream, [=] { std::fill_n(static_cast<Word*>(to), count, value); });

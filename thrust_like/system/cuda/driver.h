@@ -104,6 +104,7 @@ struct driver_api : driver_library {
   const PFN_cuMemPoolTrimTo_v11020 pool_trim = find("cuMemPoolTrimTo");
   const PFN_cuMemPrefetchAsync_v8000 prefetch_async = find("cuMemPrefetchAsync");
   const PFN_cuMemRangeGetAttribute_v8000 range_attribute = find("cuMemRangeGetAttribute");
+  const PFN_cuMemcpy2DAsync_v3020 memcpy_2d_async = find("cuMemcpy2DAsync_v2");
   const PFN_cuMemcpyAsync_v4000 memcpy_async = find("cuMemcpyAsync");
   const PFN_cuMemsetD8Async_v3020 memset_8_async = find("cuMemsetD8Async");
   const PFN_cuMemsetD16Async_v3020 memset_16_async = find("cuMemsetD16Async");

@@ -32,6 +32,20 @@ struct cuda_runtime : cuda_memory {
           "cuMemcpyAsync");
   }
 
+  static void queue_copy_rows(CUstream stream, void* to, std::size_t to_pitch, const void* from,
+                              std::size_t from_pitch, std::size_t bytes, std::size_t rows) {
+    CUDA_MEMCPY2D copy;
+    std::memset(&copy, 0, sizeof copy);
+    copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    copy.srcDevice = driver_address(from);
+    copy.srcPitch = from_pitch;
+    copy.dstDevice = driver_address(to);
+    copy.dstPitch = to_pitch;
+    copy.WidthInBytes = bytes;
+    copy.Height = rows;
+    check(driver().memcpy_2d_async(&copy, stream), "cuMemcpy2DAsync");
+  }
+
   template <std::unsigned_integral Word>
   static void queue_set(CUstream stream, void* to, Word value, std::size_t count) {
     const CUdeviceptr first = driver_address(to);
