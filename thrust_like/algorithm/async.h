@@ -66,6 +66,13 @@ auto copy_async(const Policy& policy, Source&& source, Destination&& destination
   }
 }
 
+template <policy Policy, any_view Source, any_view Destination>
+future<void> copy_async(const Policy& policy, const Source& source,
+                        const Destination& destination) {
+  return future_access::start(
+      "copy_async", policy, [&](const auto& queued) { verbs::copy(queued, source, destination); });
+}
+
 template <policy Policy, class Output, class Value>
 future<void> fill_async(const Policy& policy, Output first, Output last, const Value& value) {
   return future_access::start("fill_async", policy,
@@ -81,7 +88,8 @@ future<void> fill_async(const Policy& policy, Output first, Output last, const V
 /// hold throw; any later failure is the future's.
 ///
 /// `copy_async([policy,] source, destination)` takes a range, and an iterator or a range of the
-/// same size. The future owns a source that is moved in.
+/// same size. The future owns a source that is moved in. It also takes two `mdspan`s, whose
+/// memory must outlive the copy, and returns a `future<void>`.
 THRUST_LIKE_DEFINE_NODISCARD_VERB(copy_async);
 
 /// `fill_async([policy,] first, last, value)` is `fill` in the same way, with a copy of `value`.

@@ -4,6 +4,7 @@
 #include <thrust_like/algorithm/verb.h>
 #include <thrust_like/transfer/call_order.h>
 #include <thrust_like/transfer/route.h>
+#include <thrust_like/transfer/view_route.h>
 
 #include <cstddef>
 #include <iterator>
@@ -38,8 +39,9 @@ Output copy(const Policy& policy, Input first, Sentinel last, Output out) {
 
 /// A range that can be measured without being used up.
 template <class Range>
-concept countable_range = requires(Range& range) { std::ranges::size(range); } ||
-                          multi_pass<decltype(std::ranges::begin(std::declval<Range&>()))>;
+concept countable_range = any_range<Range> && (requires(Range& range) {
+                            std::ranges::size(range);
+                          } || multi_pass<decltype(std::ranges::begin(std::declval<Range&>()))>);
 
 template <policy Policy, countable_range Source, countable_range Destination>
 auto copy(const Policy& policy, Source&& source, Destination&& destination) {
@@ -53,6 +55,17 @@ auto copy(const Policy& policy, Source&& source, Destination&& destination) {
   return verbs::copy_n(policy, std::ranges::begin(source), count, std::ranges::begin(destination));
 }
 
+template <policy Policy, any_view Source, any_view Destination>
+void copy(const Policy& policy, const Source& source, const Destination& destination) {
+  if constexpr (detail::require_copyable_views<Source, Destination>()) {
+    const view_box box = detail::box_of(source, destination);
+    const call_order order(policy, box.to ? 1 : 0, box.to, box.from);
+    if (box.to == nullptr) return;
+    detail::route_view<view_unit_t<Source, Destination>, view_unit_t<Destination, Source>,
+                       compiles_kernels, default_runtime>(order, box);
+  }
+}
+
 }  // namespace detail::verbs
 
 /// `copy([policy,] first, last, out)` gives what `std::copy` gives, between any two systems, and
@@ -61,6 +74,10 @@ auto copy(const Policy& policy, Source&& source, Destination&& destination) {
 ///
 /// `copy([policy,] source, destination)` takes two ranges, and throws `std::invalid_argument`,
 /// having written nothing, unless they are of one size.
+///
+/// It also takes two `mdspan`s with any strides, each in any kind of memory, and returns nothing.
+/// They may overlap. It throws `std::invalid_argument`, having written nothing, if their extents
+/// differ or the destination's elements may alias.
 THRUST_LIKE_DEFINE_VERB(copy);
 
 /// `copy_n([policy,] first, count, out)` is `copy` for `count` elements.
