@@ -38,10 +38,10 @@ struct default_accessor_of<View<T, Extents, Rest...>> {
 template <class View, class Own = typename View::accessor_type,
           class Default = typename default_accessor_of<View>::type>
 concept accesses_plainly =
-    std::same_as<Own, Default> ||
-    (std::is_convertible_v<Own, Default> && !std::is_base_of_v<Default, Own> &&
-     std::is_pointer_v<typename View::data_handle_type> &&
-     std::same_as<typename View::reference, typename View::element_type&>);
+    std::is_pointer_v<typename View::data_handle_type> && std::is_empty_v<Own> &&
+    std::same_as<typename View::reference, typename View::element_type&> &&
+    (std::same_as<Own, Default> ||
+     (std::is_convertible_v<Own, Default> && !std::is_base_of_v<Default, Own>));
 
 template <class From, class To>
 concept view_elements_match =

@@ -173,18 +173,16 @@ struct view_kernel {
     alignas(vector_bytes)
         THRUST_LIKE_BLOCK_SHARED unsigned char shared[padded_slot(tile_lanes * steps) * size];
     const tile_plan::tile tile = plan.tile_at(static_cast<unsigned>(index));
+    // One on a GPU, where the compiler knows it.
+    const unsigned turns = tile_lanes / group.block_dimension();
 
-    THRUST_LIKE_ROLLED
-    for (unsigned lane = group.thread_index(); lane < tile_lanes; lane += group.block_dimension()) {
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      const unsigned lane = group.thread_index() * turns + turn;
       const tile_spot start = plan.spot(plan.reading, lane, size);
       word<size> held[steps] = {};
-      THRUST_LIKE_UNROLLED
-      for (unsigned step = 0; step < steps; ++step) {
-        const tile_spot& spot = plan.reading.steps[step];
-        if (plan.within(tile.last - start.coordinates, spot.coordinates)) {
-          held[step] = detail::load_aligned<size>(tile.from + start.offset + spot.offset);
-        }
-      }
+      for_each_step(tile, start, plan.reading, [&](unsigned step, std::ptrdiff_t offset) {
+        held[step] = detail::load_aligned<size>(tile.from + start.offset + offset);
+      });
       if (!plan.transposes) {
         write(tile, plan.spot(plan.writing, lane, size), held);
         continue;
@@ -198,9 +196,8 @@ struct view_kernel {
     if (!plan.transposes) return;
 
     group.barrier();
-    THRUST_LIKE_ROLLED
-    for (unsigned lane = group.thread_index(); lane < tile_lanes; lane += group.block_dimension()) {
-      const tile_spot start = plan.spot(plan.writing, lane, size);
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      const tile_spot start = plan.spot(plan.writing, group.thread_index() * turns + turn, size);
       word<size> held[steps];
       THRUST_LIKE_UNROLLED
       for (unsigned step = 0; step < steps; ++step) {
@@ -211,13 +208,27 @@ struct view_kernel {
     }
   }
 
-  THRUST_LIKE_INLINE void write(const tile_plan::tile& tile, const tile_spot& start,
-                                const word<size> (&held)[steps]) const {
+  /// Calls `visit(step, offset)` for a lane's elements that are in the box. The last has the
+  /// highest coordinates, so most lanes need only check that.
+  template <class Visit>
+  THRUST_LIKE_DEVICE void for_each_step(const tile_plan::tile& tile, const tile_spot& start,
+                                        const tile_walk& walk, Visit visit) const {
+    const unsigned last = tile.last - start.coordinates;
+    if (plan.within(last, walk.steps[steps - 1].coordinates)) {
+      THRUST_LIKE_UNROLLED
+      for (unsigned step = 0; step < steps; ++step) visit(step, walk.steps[step].offset);
+      return;
+    }
     THRUST_LIKE_UNROLLED
     for (unsigned step = 0; step < steps; ++step) {
-      const tile_spot& spot = plan.writing.steps[step];
-      if (!plan.within(tile.last - start.coordinates, spot.coordinates)) continue;
-      unsigned char* to = tile.to + start.offset + spot.offset;
+      if (plan.within(last, walk.steps[step].coordinates)) visit(step, walk.steps[step].offset);
+    }
+  }
+
+  THRUST_LIKE_DEVICE void write(const tile_plan::tile& tile, const tile_spot& start,
+                                const word<size> (&held)[steps]) const {
+    for_each_step(tile, start, plan.writing, [&](unsigned step, std::ptrdiff_t offset) {
+      unsigned char* to = tile.to + start.offset + offset;
       if constexpr (std::same_as<From, To>) {
         detail::store_aligned<size>(to, held[step]);
       } else {
@@ -225,7 +236,7 @@ struct view_kernel {
         std::memcpy(static_cast<void*>(&value), &held[step], size);
         detail::assign_one(*reinterpret_cast<To*>(to), static_cast<const From&>(value));
       }
-    }
+    });
   }
 };
 

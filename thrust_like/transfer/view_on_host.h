@@ -46,7 +46,7 @@ view_box with_short_bands(view_box box) {
 
 template <class From, class To, device_runtime Runtime>
 void copy_view_on_host(stream_order order, const view_box& sorted, view_overlap overlap) {
-  // A shift has to keep the order of addresses, and does not transpose.
+  // A shift does not transpose, so it keeps the order of addresses that its rounds need.
   const view_box box = detail::with_short_bands<From, To>(sorted);
   const std::size_t count = box.count();
   const std::size_t band = detail::band_of<From, To>(box);
