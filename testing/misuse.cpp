@@ -1,6 +1,8 @@
 // Each case must fail to compile, with the message that CMakeLists.txt expects of it.
 #include <thrust_like/thrust_like.h>
 
+#include <cuda/std/mdspan>
+
 #include <string>
 
 namespace tl = thrust_like;  // NOLINT(misc-unused-alias-decls): each case uses it
@@ -9,6 +11,21 @@ struct host_only {
   host_only() = default;
   host_only(int /*number*/) {}
   int operator()(int number) const { return -number; }
+};
+
+template <class T, std::size_t Rank, class... Policies>
+using view = cuda::std::mdspan<T, cuda::std::dextents<int, Rank>, Policies...>;
+
+struct every_other : cuda::std::default_accessor<int> {
+  static int& access(int* first, std::size_t at) { return first[2 * at]; }
+};
+
+struct curve {
+  template <class Extents>
+  struct mapping : cuda::std::layout_right::mapping<Extents> {
+    using layout_type = curve;
+    static constexpr bool is_always_strided() { return false; }
+  };
 };
 
 void misuse() {
@@ -33,6 +50,14 @@ void misuse() {
   tl::copy_async(tl::device_vector<int>(1), tl::host_vector<int>(1)).get();
 #elif defined(WRITABLE_MAP_OF_CONSTANTS)
   tl::map(tl::device_ptr<const int>(), tl::device_ptr<const int>(), tl::map_write).unmap();
+#elif defined(VIEWS_OF_TWO_RANKS)
+  tl::copy(view<int, 1>(), view<int, 2>());
+#elif defined(VIEW_WITH_ITS_OWN_ACCESSOR)
+  tl::copy(view<int, 1, cuda::std::layout_right, every_other>(), view<int, 1>());
+#elif defined(VIEW_WITHOUT_STRIDES)
+  tl::copy(view<int, 2, curve>(), view<int, 2>());
+#elif defined(VIEW_OF_CONST_AS_TARGET)
+  tl::copy(view<int, 1>(), view<const int, 1>());
 #elif defined(WRITE_TO_A_TEMPORARY)
   const auto same = [](const host_only& element) -> const host_only& { return element; };
   tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());
