@@ -1,2 +1,3 @@
 thrust_like_add_benchmark(routes routes.cu)
 thrust_like_add_benchmark(on_device on_device.cu)
+thrust_like_add_benchmark(mdspan mdspan.cu)
