@@ -107,7 +107,7 @@ void check_overlap(memory_kind kind, const placement& from, const placement& to)
 }
 
 TEST(Mdspan, OverlappingViewsAreReadBeforeTheyAreWritten) {
-  std::mt19937_64 random(12);
+  std::mt19937_64 random(12);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (const memory_kind kind : all_kinds) {
     check_overlap<int>(kind, {{300, 300, 1, 1}, {1, 300}}, {{300, 300, 1, 1}, {300, 1}});
     for (int trial = 0; trial < 40; ++trial) {
@@ -195,15 +195,16 @@ struct two_devices : runtime {
   static inline std::vector<tl::detail::context_id> launched_on;
   static inline tl::detail::context_id current = 1;
 
-  struct scope : runtime::scope {
+  struct scope {
     explicit scope(stream_handle stream, const void* resident = nullptr)
-        : runtime::scope(stream), outer(std::exchange(current, resident == second ? 2 : 1)) {}
+        : real(stream), outer(std::exchange(current, resident == second ? 2 : 1)) {}
     scope(const scope&) = delete;
     scope& operator=(const scope&) = delete;
     ~scope() { current = outer; }
-    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): dispatch is static
     tl::detail::context_id context() const { return own; }
+    stream_handle stream() const { return real.stream(); }
 
+    runtime::scope real;
     tl::detail::context_id outer;
     tl::detail::context_id own = current;
   };

@@ -50,7 +50,8 @@ concept view_elements_match =
 
 template <class Source, class Destination>
 constexpr bool static_extents_match() {
-  for (std::size_t axis = 0; axis != Source::rank() && axis != Destination::rank(); ++axis) {
+  if (Source::rank() != Destination::rank()) return true;  // which has its own message
+  for (std::size_t axis = 0; axis != Source::rank(); ++axis) {
     const std::size_t from = Source::static_extent(axis), to = Destination::static_extent(axis);
     if (from != to && from != SIZE_MAX && to != SIZE_MAX) return false;
   }
