@@ -227,6 +227,7 @@ TEST(Mdspan, EachOfTwoDevicesWorksOnItsOwnView) {
   const view_case<int, double> test(memory_kind::device, {extents, {1, 51}}, memory_kind::device,
                                     {extents, {61, 1}});
   two_devices::second = test.target.data();
+  two_devices::launched_on.clear();
   tl::detail::route_view<int, double, true, two_devices>(
       {}, tl::detail::box_of(test.source_view(), test.target_view()));
   EXPECT_TRUE(test.copied());
