@@ -58,6 +58,13 @@ void misuse() {
   tl::copy(view<int, 2, curve>(), view<int, 2>());
 #elif defined(VIEW_OF_CONST_AS_TARGET)
   tl::copy(view<int, 1>(), view<const int, 1>());
+#elif defined(BATCH_OF_TWO_TYPES)
+  int* sources[1] = {};
+  float* destinations[1] = {};
+  tl::copy_batch(sources, destinations, tl::make_constant_iterator(0), 1);
+#elif defined(BATCH_DESCRIBED_ON_BOTH_SIDES)
+  const tl::host_vector<int*> buffers;
+  tl::copy_batch(buffers.begin(), buffers.begin(), tl::device_ptr<int>(), 1);
 #elif defined(WRITE_TO_A_TEMPORARY)
   const auto same = [](const host_only& element) -> const host_only& { return element; };
   tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());

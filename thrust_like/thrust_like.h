@@ -4,6 +4,7 @@
 #include <thrust_like/block/copy.h>
 #include <thrust_like/block/fill.h>
 #include <thrust_like/copy.h>
+#include <thrust_like/copy_batch.h>
 #include <thrust_like/device_allocator.h>
 #include <thrust_like/device_free.h>
 #include <thrust_like/device_malloc.h>

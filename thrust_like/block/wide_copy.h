@@ -59,7 +59,7 @@ struct shifted_mover {
 };
 
 /// Aligns the stores, and shifts what it loads to match.
-template <unsigned Alignment, unsigned Unit, class Index>
+template <unsigned Alignment, unsigned Unit, unsigned ShiftedInFlight, class Index>
 THRUST_LIKE_INLINE void copy_vectors(thread_place<Index> place, unsigned char* to,
                                      const unsigned char* from, std::size_t bytes) {
   const unsigned shift = misalignment<vector_bytes, Alignment>(low_bits(from) - low_bits(to));
@@ -79,11 +79,11 @@ THRUST_LIKE_INLINE void copy_vectors(thread_place<Index> place, unsigned char* t
     if (shift == 0) {
       move_in_batches<aligned_in_flight>(rotated, split.pieces, body);
     } else if (shift < 8) {
-      move_in_batches<shifted_in_flight, true>(rotated, split.pieces,
-                                               shifted_mover<false>{body, offset});
+      move_in_batches<ShiftedInFlight, true>(rotated, split.pieces,
+                                             shifted_mover<false>{body, offset});
     } else {
-      move_in_batches<shifted_in_flight, true>(rotated, split.pieces,
-                                               shifted_mover<true>{body, offset});
+      move_in_batches<ShiftedInFlight, true>(rotated, split.pieces,
+                                             shifted_mover<true>{body, offset});
     }
   }
   detail::copy_edges<Unit>(place, to, from, split);
@@ -101,7 +101,8 @@ THRUST_LIKE_INLINE void copy_short(thread_place<Index> place, unsigned char* to,
 
 /// Copies between two ranges that do not overlap, and touches no byte outside them. Both addresses
 /// are multiples of `Alignment`, and `bytes` is one of `Unit`, which is no larger.
-template <unsigned Alignment, unsigned Unit = Alignment, class Index>
+template <unsigned Alignment, unsigned Unit = Alignment,
+          unsigned ShiftedInFlight = shifted_in_flight, class Index>
 THRUST_LIKE_INLINE void wide_copy(thread_place<Index> place, void* destination, const void* source,
                                   std::size_t bytes) {
   auto* to = static_cast<unsigned char*>(destination);
@@ -120,7 +121,7 @@ THRUST_LIKE_INLINE void wide_copy(thread_place<Index> place, void* destination, 
   if (try_start_async<Alignment, Unit>(place, to, from, bytes)) {
     wait_for_all_async();
   } else {
-    copy_vectors<Alignment, Unit>(place, to, from, bytes);
+    copy_vectors<Alignment, Unit, ShiftedInFlight>(place, to, from, bytes);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -37,15 +38,26 @@ class home {
   virtual void follow_visits() = 0;
 };
 
+/// The addresses of one home's memory, or of the gap between two.
+struct home_stretch {
+  std::uintptr_t first = 0;
+  std::uintptr_t last = UINTPTR_MAX;
+  std::shared_ptr<home> place = nullptr;
+};
+
 /// Set while any home covers memory, so that other programs take no lock.
-inline std::atomic<std::shared_ptr<home> (*)(const void*)> home_finder = nullptr;
+inline std::atomic<home_stretch (*)(const void*)> home_finder = nullptr;
 
 inline bool any_home() { return home_finder.load() != nullptr; }
 
+inline home_stretch stretch_around(const void* address) {
+  const auto find = home_finder.load();
+  return find ? find(address) : home_stretch();
+}
+
 /// Null for an address in no such vector.
 inline std::shared_ptr<home> find_home(const void* address) {
-  const auto find = home_finder.load();
-  return find ? find(address) : nullptr;
+  return stretch_around(address).place;
 }
 
 /// The order of a blocking call on one vector's element: on its stream, else the default one.

@@ -7,7 +7,9 @@
 #include <thrust_like/system/marker.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <iterator>
 #include <list>
 #include <map>
 #include <memory>
@@ -89,18 +91,20 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
     std::map<const void*, entry, std::greater<>> entries;
   };
 
-  static std::shared_ptr<home> find(const void* address) {
+  static home_stretch find(const void* address) {
+    const auto number = [](const void* at) { return reinterpret_cast<std::uintptr_t>(at); };
     auto& listed = immortal<directory>();
     std::unique_lock lock(listed.mutex);
     const auto below = listed.entries.lower_bound(address);
-    if (below == listed.entries.end() ||
-        bytes_apart(address, below->first) >= below->second.bytes) {
-      return nullptr;
+    const auto end = below == listed.entries.end() ? 0 : number(below->first) + below->second.bytes;
+    if (number(address) >= end) {
+      return {end, below == listed.entries.begin() ? UINTPTR_MAX : number(std::prev(below)->first)};
     }
     const entry found = below->second;
     lock.unlock();
     // After a device reset the address may be another vector's.
-    return Runtime::locate(address).context == found.context ? found.place.lock() : nullptr;
+    const bool exists = Runtime::locate(address).context == found.context;
+    return {end - found.bytes, end, exists ? found.place.lock() : nullptr};
   }
 
   void uncover() noexcept {

@@ -17,6 +17,8 @@ struct async_record {
   bool begun = false;                 // if not, an exception means that the call was refused
   stream_handle queued_on = nullptr;  // set while there is work that nobody has waited for
   std::vector<const void*> touched;   // an address in each block of memory that the work uses
+  // For work on too many blocks to list, which lists a null address: whether it uses these bytes.
+  std::function<bool(const void* first, std::size_t bytes)> touches;
   std::vector<std::shared_ptr<const void>> kept;  // what has to outlive the work
   // For when the stream has passed the work, or never will. Each returns once no thread touches
   // the user's memory for it, and throws if the work was cut short.
@@ -57,14 +59,18 @@ template <device_runtime Runtime>
 class stream_call {
  public:
   explicit stream_call(stream_order order = {})
-      : scope_(order.stream, order.resident), waits_(order.waits) {
+      : scope_(order.stream, order.resident), waits_(order.waits), record_(order.record) {
     // A graph would also outlive whatever the call keeps for its work.
     if (waits_ || (order.record && !order.record->kept.empty())) {
       detail::require_no_capture<Runtime>(stream());
     }
-    if (order.record == nullptr) return;
-    order.record->begun = true;
-    order.record->queued_on = waits_ ? nullptr : stream();
+    if (record_ == nullptr) return;
+    record_->begun = true;
+    if (waits_) record_->queued_on = nullptr;
+  }
+
+  ~stream_call() {
+    if (record_ && !waits_) record_->queued_on = stream();
   }
 
   context_id context() const { return scope_.context(); }
@@ -99,6 +105,7 @@ class stream_call {
  private:
   typename Runtime::scope scope_;
   bool waits_;
+  async_record* record_;
 };
 
 /// Comes before work on the host alone.

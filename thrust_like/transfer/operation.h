@@ -8,6 +8,7 @@
 #include <thrust_like/transfer/lane.h>
 #include <thrust_like/transfer/settle.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -125,8 +126,14 @@ class operation : public std::enable_shared_from_this<operation<Runtime>> {
       auto& listed = immortal<directory>();
       std::unique_lock lock(listed.mutex);
       const auto start = reinterpret_cast<std::uintptr_t>(first);
-      const auto found = listed.users.lower_bound({start, 0});
-      if (found == listed.users.end() || found->first.first - start >= bytes) return;
+      auto found = listed.users.lower_bound({start, 0});
+      if (found == listed.users.end() || found->first.first - start >= bytes) {
+        const auto asked_end = listed.users.lower_bound({1, 0});
+        found = std::find_if(listed.users.begin(), asked_end, [&](const auto& asked) {
+          return asked.second->record_.touches(first, bytes);
+        });
+        if (found == asked_end) return;
+      }
       const std::shared_ptr<operation> user = found->second;
       lock.unlock();
       user->wait();

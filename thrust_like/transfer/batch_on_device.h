@@ -1,0 +1,115 @@
+// A batch whose descriptors only the device reads.
+#pragma once
+
+#include <thrust_like/block/assign.h>
+#include <thrust_like/iterator/adaptor.h>
+#include <thrust_like/memory/temporary_array.h>
+#include <thrust_like/system/per_context.h>
+#include <thrust_like/transfer/batch_kernel.h>
+#include <thrust_like/transfer/sides.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <new>
+
+namespace THRUST_LIKE_NAMESPACE::detail {
+
+template <class Sources, class Destinations, class Counts>
+struct described_buffers {
+  Sources sources;
+  Destinations destinations;
+  Counts counts;
+
+  THRUST_LIKE_DEVICE checked_buffer read(std::size_t index) const {
+    return detail::check_buffer(value_at(sources, index), value_at(destinations, index),
+                                value_at(counts, index));
+  }
+
+ private:
+  template <class Iterator>
+  THRUST_LIKE_DEVICE static std::iter_value_t<Iterator> value_at(Iterator first,
+                                                                 std::size_t index) {
+    static_cast<void>(&prove_runs_on_device<Iterator>);
+    return *detail::advanced(detail::unwrap_contiguous(first), index);
+  }
+
+  template <class Iterator>
+  THRUST_LIKE_DEVICE static void prove_runs_on_device(Iterator* first) {
+    detail::prove_runs_on_device(first);
+  }
+};
+
+/// Pinned verdicts, so that a sound batch pays for no copy back to the host.
+template <device_runtime Runtime>
+class verdict_pool {
+ public:
+  explicit verdict_pool(context_id context) : context_(context) {}
+
+  /// Needs a scope. Keep it until the kernel has ended.
+  std::shared_ptr<batch_verdict> take() {
+    std::list<batch_verdict*> taken;
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) {
+      lock.unlock();
+      auto* page = static_cast<batch_verdict*>(device_heaps<Runtime>::of(context_).allocate(
+          page_verdicts * sizeof(batch_verdict), memory_kind::pinned));
+      lock.lock();
+      for (std::size_t at = 0; at < page_verdicts; ++at) idle_.push_back(page + at);
+    }
+    taken.splice(taken.end(), idle_, idle_.begin());
+    lock.unlock();
+    auto* verdict = ::new (taken.front()) batch_verdict;
+    return {verdict, [this, node = std::move(taken)](batch_verdict* /*given*/) mutable {
+              const std::scoped_lock relock(mutex_);
+              idle_.splice(idle_.begin(), node);
+            }};
+  }
+
+  /// Throws the fault, if there was one. A reset of the device takes its verdicts with it.
+  void pronounce(const batch_verdict* verdict) const {
+    if (Runtime::locate(verdict).context != context_) return;
+    if (verdict->fault != batch_fault::none) throw_batch_fault(verdict->fault, verdict->index);
+  }
+
+ private:
+  static constexpr std::size_t page_verdicts = 256;
+
+  const context_id context_;
+  std::mutex mutex_;
+  std::list<batch_verdict*> idle_;  // spliced, so that giving one back cannot fail
+};
+
+template <device_runtime Runtime, class Sources, class Destinations, class Counts>
+void copy_described_on_device(stream_order order, const Sources& sources,
+                              const Destinations& destinations, const Counts& counts,
+                              std::size_t count) {
+  pointer_facts resident;
+  for (const pointer_facts& facts : {detail::require_reach<side::device, Runtime>(counts),
+                                     detail::require_reach<side::device, Runtime>(sources),
+                                     detail::require_reach<side::device, Runtime>(destinations)}) {
+    if (facts.kind == memory_kind::device) resident = facts;
+  }
+  order = detail::order_beside<Runtime>(order, resident);
+
+  const stream_call<Runtime> call(order);
+  auto& pool = per_context<verdict_pool<Runtime>>::of(call.context());
+  const bool has_future = !order.waits && order.record && !Runtime::capturing(call.stream());
+  const auto verdict = order.waits || has_future ? pool.take() : nullptr;
+  if (has_future) {
+    order.record->endings.emplace_back([&pool, verdict] { pool.pronounce(verdict.get()); });
+  }
+
+  temporary_array<std::uint64_t, Runtime> weights(call, max_batch_sections);
+  detail::launch_batch(
+      call, described_buffers<Sources, Destinations, Counts>{sources, destinations, counts}, count,
+      SIZE_MAX, weights.data(), verdict.get());
+  call.wait();
+  weights.mark_idle();
+  if (order.waits) pool.pronounce(verdict.get());
+}
+
+}  // namespace THRUST_LIKE_NAMESPACE::detail
