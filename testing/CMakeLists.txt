@@ -7,6 +7,7 @@ thrust_like_add_test(system/cuda.cu SANITIZE memcheck SANITIZE_FILTER "*Kernel:*
 thrust_like_add_test(system/cuda_info.cu)
 thrust_like_add_test(system/per_thread_stream.cu OPTIONS --default-stream=per-thread)
 thrust_like_add_test(system/cuda_streams.cu)
+thrust_like_add_test(system/cuda_trace.cu)
 thrust_like_add_test(memory/memory.cpp)
 thrust_like_add_test(transfer/workers.cpp ONLY cpu)
 thrust_like_add_test(transfer/pipeline.cpp SANITIZE memcheck SANITIZE_FILTER "*AnyLimits*")

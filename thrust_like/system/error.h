@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/detail/config.h>
+#include <thrust_like/system/trace.h>
 
 #include <cstddef>
 #include <new>
@@ -41,12 +42,19 @@ class out_of_memory : public std::bad_alloc {
 
 /// Runs `body`, and puts the name of the public call in front of a system error from it.
 template <class Body>
-decltype(auto) as_call(const char* name, Body&& body) {
+decltype(auto) naming_errors(const char* name, Body&& body) {
   try {
     return std::forward<Body>(body)();
   } catch (const system_error& error) {
     throw system_error(error.code(), std::string("thrust_like::") + name + ": " + error.call());
   }
+}
+
+/// The same, and shows the call to a profiler.
+template <class Body>
+decltype(auto) as_call(const char* name, Body&& body) {
+  const trace_range traced(name);
+  return detail::naming_errors(name, std::forward<Body>(body));
 }
 
 }  // namespace detail

@@ -69,6 +69,9 @@ class stream_call {
     if (waits_) record_->queued_on = nullptr;
   }
 
+  stream_call(const stream_call&) = delete;
+  stream_call& operator=(const stream_call&) = delete;
+
   ~stream_call() {
     if (record_ && !waits_) record_->queued_on = stream();
   }

@@ -185,6 +185,8 @@ void copy_batch_across(stream_order order, const shared_batch& list, bool pinned
   }
   if (staged->size() > 0 && captured) detail::refuse_capture<Runtime>();
   if (straight.size() > 0) {
+    const trace_range traced(Direction == direction::to_device ? "pinned upload"
+                                                               : "pinned download");
     const stream_call<Runtime> call(order);
     detail::queue_straight(call, straight.all());
     call.wait();
@@ -195,6 +197,7 @@ void copy_batch_across(stream_order order, const shared_batch& list, bool pinned
 /// A graph would outlive the list, and a kernel is only sure to reach its own device.
 template <device_runtime Runtime>
 void copy_batch_within(stream_order order, const shared_batch& list, bool two_devices) {
+  const trace_range traced("on the device");
   if (!compiles_kernels || two_devices || !worth_kernel(list->all()) ||
       detail::being_captured<Runtime>(order)) {
     const stream_call<Runtime> call(order);

@@ -87,6 +87,7 @@ template <device_runtime Runtime, class Sources, class Destinations, class Count
 void copy_described_on_device(stream_order order, const Sources& sources,
                               const Destinations& destinations, const Counts& counts,
                               std::size_t count) {
+  const trace_range traced("on the device");
   pointer_facts resident;
   for (const pointer_facts& facts : {detail::require_reach<side::device, Runtime>(counts),
                                      detail::require_reach<side::device, Runtime>(sources),

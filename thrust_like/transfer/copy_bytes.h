@@ -50,6 +50,7 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
     }
 
     // One memcpy, unless the host range runs past the end of what is pinned.
+    const trace_range traced(source.on_host() ? "pinned upload" : "pinned download");
     const std::size_t direct = std::min(bytes, source.on_host() ? source.extent : target.extent);
     if (direct < bytes && detail::being_captured<Runtime>(order)) detail::refuse_capture<Runtime>();
     stream_call<Runtime>(order).copy(to, from, direct);

@@ -17,6 +17,7 @@ inline constexpr std::size_t max_bounce_bytes = 16 * mib;
 template <device_runtime Runtime>
 void copy_device_bytes(stream_order order, std::byte* to, const std::byte* from,
                        std::size_t bytes) {
+  const trace_range traced("on the device");
   const stream_call<Runtime> call(order);
   if constexpr (compiles_kernels) {
     // The driver's copy loses up to a quarter of its rate between ends that differ in alignment.
@@ -34,6 +35,7 @@ void copy_device_bytes(stream_order order, std::byte* to, const std::byte* from,
 template <device_runtime Runtime>
 void move_in_steps(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes,
                    bool bounces) {
+  const trace_range traced("on the device, in steps");
   const std::size_t step = std::min(bytes, bounces ? max_bounce_bytes : bytes_apart(to, from));
   const stream_call<Runtime> call(order);
   temporary_array<std::byte, Runtime> bounce(call, bounces ? step : 0);

@@ -78,6 +78,7 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
       return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, value.get()));
     }
   }
+  const trace_range traced("on the device");
   const stream_call<Runtime> call(detail::order_beside<Runtime>(order, facts));
   detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, std::bit_cast<bytes>(value));
   call.wait();

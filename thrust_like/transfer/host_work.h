@@ -48,6 +48,7 @@ bool left_to_device(stream_order order) {
 /// If the call is asynchronous, the body outlives it.
 template <device_runtime Runtime, class Body>
 void run_in_order(stream_order order, const host_work<Body>& work) {
+  const trace_range traced("on the host");
   if (const auto lane =
           take_turn(order.orders_host_work ? order : order.blocking(), work.shape, 0)) {
     const auto piece = [work](std::size_t index) {

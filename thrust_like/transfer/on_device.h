@@ -67,6 +67,7 @@ void copy_through_temporary(stream_order reading, const Input& first, std::size_
 template <device_runtime Runtime, class Input, class Output>
 Output copy_on_device(stream_order order, const Input& first, std::size_t count,
                       const Output& out) {
+  const trace_range traced("on the device");
   const pointer_facts source = detail::require_reach<side::device, Runtime>(first);
   const pointer_facts target = detail::require_reach<side::device, Runtime>(out);
 

@@ -151,6 +151,7 @@ Output copy_on_host(stream_order order, Input first, std::size_t count, Output o
       return detail::advanced(out, count);
     }
   }
+  const trace_range traced("on the host");
   detail::begin_host_work<Runtime>(order);
   if constexpr (contiguous_of_one_type<Input, Output>) {
     if (backward) {

@@ -101,7 +101,7 @@ class operation : public std::enable_shared_from_this<operation<Runtime>> {
   template <class Step>
   std::exception_ptr attempt(Step step) const noexcept {
     try {
-      detail::as_call(call_, step);
+      detail::naming_errors(call_, step);
       return nullptr;
     } catch (...) {
       return std::current_exception();

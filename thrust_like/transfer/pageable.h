@@ -44,6 +44,8 @@ inline payoff pipeline_payoff;
 /// which reads and writes pageable memory ahead of the stream.
 template <direction Direction, device_runtime Runtime>
 void copy_pageable(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
+  const trace_range traced(Direction == direction::to_device ? "pageable upload"
+                                                             : "pageable download");
   const transfer_shape shape{bytes, 1, run_on::any_thread};
   if (const auto lane = take_turn(order, shape, slabs_for(Direction))) {
     const stream_call<Runtime> call(order);

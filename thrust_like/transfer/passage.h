@@ -18,7 +18,8 @@ template <device_runtime Runtime>
 class passage {
  public:
   passage(stream_order order, direction way, const transfer_shape& shape)
-      : way_(way),
+      : traced_(way == direction::to_device ? "staged upload" : "staged download"),
+        way_(way),
         shape_(shape),
         lane_(take_turn(order, shape, slabs_for(way))),
         call_(lane_ ? order : order.blocking()) {
@@ -41,6 +42,7 @@ class passage {
   }
 
  private:
+  trace_range traced_;
   direction way_;
   transfer_shape shape_;
   std::unique_ptr<lane_turn> lane_;

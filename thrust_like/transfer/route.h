@@ -98,6 +98,7 @@ Output route_copy_until(stream_order order, Input first, Sentinel last, Output o
     return detail::upload_until<runtime>(order, std::move(first), std::move(last), std::move(out));
   } else {
     detail::require_reach<side::host, runtime>(out);
+    const trace_range traced("on the host");
     detail::begin_host_work<runtime>(order);
     serial_reader(std::move(first), std::move(last)).read(out, SIZE_MAX);
     return out;

@@ -89,6 +89,7 @@ void queue_unpack(const stream_call<Runtime>& call, const view_box& box, std::si
 template <class From, class To, bool Kernels, device_runtime Runtime>
 void copy_view_between_devices(stream_order order, const view_box& box, const pointer_facts& source,
                                const pointer_facts& target) {
+  const trace_range traced("on the device, in steps");
   stream_call<Runtime>(order.blocking()).wait();
   // A stream of the user's serves its own device, and the default one any other.
   const auto on_device_of = [&](const pointer_facts& facts) {
@@ -116,6 +117,7 @@ void copy_view_between_devices(stream_order order, const view_box& box, const po
 /// For views that the device of `order` reaches.
 template <class From, class To, bool Kernels, device_runtime Runtime>
 void copy_view_on_device(stream_order order, const view_box& box, view_overlap overlap) {
+  const trace_range traced("on the device");
   const stream_call<Runtime> call(order);
   if (overlap == view_overlap::none) {
     detail::queue_box<From, To, Kernels>(call, box);

@@ -113,6 +113,7 @@ bool copy_pinned_view(stream_order order, const view_box& box, view_overlap over
       if (copies.row_bytes >= min_direct_row_bytes &&
           (copies.planes.rank == 0 ||
            copies.row_bytes * copies.rows.extent >= min_row_copy_bytes)) {
+        const trace_range traced(source.on_host() ? "pinned upload" : "pinned download");
         const stream_call<Runtime> call(detail::order_beside<Runtime>(order, resident));
         copies.queue(call);
         call.wait();
