@@ -21,6 +21,36 @@ if(CMAKE_CUDA_COMPILER)
   target_link_libraries(device_table PRIVATE thrust_like::thrust_like thrust_like_warnings)
 endif()
 
+# Each of these checks its own result. Further arguments are a launcher.
+function(thrust_like_add_example name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library} thrust_like_warnings)
+  if(THRUST_LIKE_BUILD_TESTS)
+    add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:${name}>)
+    set_tests_properties(${name} PROPERTIES LABELS example TIMEOUT 300
+      SKIP_REGULAR_EXPRESSION "No device to run on")
+  endif()
+endfunction()
+
+if(CMAKE_CUDA_COMPILER)
+  foreach(name port_from_thrust double_buffered_tiles overlapped_loader string_column out_of_core)
+    thrust_like_add_example(${name} ${name}.cu thrust_like::thrust_like)
+  endforeach()
+  if(THRUST_LIKE_BUILD_TESTS)
+    set_tests_properties(out_of_core PROPERTIES RUN_SERIAL ON)  # it takes nearly the whole device
+  endif()
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND AND TARGET CCCL::libcudacxx)
+  set(two_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2)
+  thrust_like_add_example(halo_exchange_on_cpu halo_exchange.cpp "thrust_like::cpu;MPI::MPI_CXX" ${two_ranks})
+  if(CMAKE_CUDA_COMPILER)
+    thrust_like_add_example(halo_exchange halo_exchange.cpp "thrust_like::thrust_like;MPI::MPI_CXX" ${two_ranks})
+  endif()
+endif()
+
 if(THRUST_LIKE_BUILD_TESTS)
   function(thrust_like_add_demo_test name file expected)
     add_test(NAME demo.${name} COMMAND demo "${file}")
