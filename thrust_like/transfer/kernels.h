@@ -72,10 +72,8 @@ struct copy_kernel {
   }
 };
 
-/// Queues `out[i] = first[i]` in any order.
-template <device_runtime Runtime, class Input, class Output>
-void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size_t count,
-                 const Output& out) {
+template <class Input, class Output>
+constexpr void require_device_copy() {
   static_assert(random_access<Input> && random_access<Output>,
                 "an iterator needs random access to be used on the device");
   static_assert(
@@ -83,6 +81,13 @@ void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size
           std::is_assignable_v<const std::iter_reference_t<Output>, std::iter_reference_t<Input>>,
       "this output gives temporaries, so what is written to it would be lost");
   detail::require_device_element<std::iter_value_t<Input>>();
+}
+
+/// Queues `out[i] = first[i]` in any order.
+template <device_runtime Runtime, class Input, class Output>
+void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size_t count,
+                 const Output& out) {
+  detail::require_device_copy<Input, Output>();
   // What a block of 256 threads keeps in flight at once.
   constexpr std::size_t largest = copies_as_bytes<Input, Output>
                                       ? elements_in<std::iter_value_t<Input>>(
