@@ -16,6 +16,7 @@
 #include <thrust_like/execution_policy.h>
 #include <thrust_like/fill.h>
 #include <thrust_like/future.h>
+#include <thrust_like/gather.h>
 #include <thrust_like/host_vector.h>
 #include <thrust_like/info.h>
 #include <thrust_like/iterator/constant_iterator.h>
@@ -29,9 +30,11 @@
 #include <thrust_like/pair.h>
 #include <thrust_like/prefetch.h>
 #include <thrust_like/resources.h>
+#include <thrust_like/scatter.h>
 #include <thrust_like/sequence.h>
 #include <thrust_like/stream.h>
 #include <thrust_like/system_error.h>
+#include <thrust_like/transform.h>
 #include <thrust_like/tuple.h>
 #include <thrust_like/uninitialized_copy.h>
 #include <thrust_like/uninitialized_fill.h>

@@ -1,0 +1,4 @@
+// `gather`.
+#pragma once
+
+#include <thrust_like/algorithm/gather.h>

@@ -1,0 +1,4 @@
+// `scatter`.
+#pragma once
+
+#include <thrust_like/algorithm/gather.h>

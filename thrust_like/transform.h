@@ -1,0 +1,4 @@
+// `transform`.
+#pragma once
+
+#include <thrust_like/algorithm/transform.h>
