@@ -70,5 +70,23 @@ void misuse() {
   tl::fill_n(tl::make_transform_iterator(tl::device_ptr<host_only>(), same), 1, host_only());
 #elif defined(WRONG_KEY_FOR_AN_OBJECT)
   tl::get_info<tl::info::warp_size>(tl::device_ptr<int>());
+#elif defined(STENCIL_ELSEWHERE)
+  const tl::device_ptr<int> numbers;
+  tl::copy_if(numbers, numbers, tl::host_vector<int>().begin(), numbers, host_only{});
+#elif defined(GATHER_MAP_ELSEWHERE)
+  const tl::device_ptr<int> numbers;
+  tl::gather(numbers, numbers, tl::host_vector<int>().begin(), numbers);
+#elif defined(SCATTER_MAP_ELSEWHERE)
+  const tl::device_ptr<int> numbers;
+  tl::scatter(numbers, numbers, tl::host_vector<int>().begin(), numbers);
+#elif defined(FUNCTION_POINTER_ON_THE_DEVICE)
+  const tl::device_ptr<int> numbers;
+  tl::transform(numbers, numbers, numbers, +[](int number) { return number; });
+#elif defined(HOST_FUNCTOR_IN_TRANSFORM)
+  tl::host_vector<int> numbers;
+  tl::transform(tl::device, numbers.begin(), numbers.end(), numbers.begin(), host_only{});
+#elif defined(HOST_PREDICATE_IN_COPY_IF)
+  const tl::device_ptr<int> numbers;
+  tl::copy_if(numbers, numbers, numbers, host_only{});
 #endif
 }
