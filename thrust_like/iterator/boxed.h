@@ -15,7 +15,10 @@ class boxed {
  public:
   boxed() = default;
   THRUST_LIKE_INLINE explicit boxed(const T& initial) { fill(initial); }
-  THRUST_LIKE_INLINE boxed(const boxed& other) { *this = other; }
+  // Not by assignment, whose comparison of addresses would keep a kernel's copy out of registers.
+  THRUST_LIKE_INLINE boxed(const boxed& other) {
+    if (other.full_) fill(*reinterpret_cast<const T*>(other.room_));
+  }
   THRUST_LIKE_INLINE ~boxed() { clear(); }
 
   THRUST_LIKE_INLINE boxed& operator=(const boxed& other) {
