@@ -2,7 +2,7 @@
 //
 // A warp is a `block::thread_group` of `lanes` threads, number `index()` of `per_block`. It adds:
 //   - `vote(yes)`, a bit from each lane; `count(votes)`, of such bits; and `sum(value)`, over the
-//     lanes. All lanes vote or sum together, and all get the result;
+//     lanes. All lanes call `index`, `vote` and `sum` together, and all get the result;
 //   - `publish(word, value)` and `peek(word)`, by which blocks pass each other a word and nothing
 //     besides. A block may wait for one with a lower index, with a `pause(nanoseconds)` between;
 //   - `with_shared<Room>(body)`, which calls `body` with uninitialised room that the block shares.

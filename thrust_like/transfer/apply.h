@@ -11,6 +11,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -49,9 +51,19 @@ inline constexpr std::size_t widest_packed_bytes = 2;
 // Fewer take less time than the launches for the ends that fill no pack.
 inline constexpr std::size_t min_packed_count = 4 * mib;
 
+/// It holds words: narrower members would be taken apart after each load, before the next.
 template <class T, std::size_t Count>
-struct alignas(Count * sizeof(T)) pack {
-  T at[Count];
+struct alignas(Count * sizeof(T)) __attribute__((may_alias)) pack {
+  using unit = std::conditional_t<(Count * sizeof(T) < 4), std::uint16_t, std::uint32_t>;
+  using element = T;
+
+  unit units[Count * sizeof(T) / sizeof(unit)];
+
+  THRUST_LIKE_INLINE T at(std::size_t index) const {
+    T elements[Count];
+    std::memcpy(static_cast<void*>(elements), units, sizeof elements);
+    return elements[index];
+  }
 };
 
 template <class Function, std::size_t Count>
@@ -60,14 +72,17 @@ struct assign_results {
 
   template <class Pack, class Operands>
   THRUST_LIKE_DEVICE void operator()(Pack* position, const Operands& all) const {
-    Pack results;
+    typename Pack::element results[Count];
     all.give_to([&](const auto&... packs) {
       THRUST_LIKE_UNROLLED
       for (std::size_t k = 0; k < Count; ++k) {
-        detail::assign_on_device(results.at[k], function(packs.at[k]...));
+        detail::assign_on_device(
+            results[k], function(static_cast<const decltype(packs.at(k))&>(packs.at(k))...));
       }
     });
-    *position = results;
+    Pack packed;
+    std::memcpy(packed.units, results, sizeof results);
+    *position = packed;
   }
 };
 

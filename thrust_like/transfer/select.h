@@ -100,7 +100,6 @@ struct select_kernel {
                  holds_values ? select_elements_per_thread : select_elements_in_flight);
   static constexpr unsigned tile = 256 * in_flight * larger_of(most_per_thread / in_flight, 1);
 
-  // Complete only in a file that compiles kernels.
   struct shared_room {
     alignas(vector_bytes) alignas(held) unsigned char packed[tile * sizeof(held)];
     unsigned kept[Warp::per_block];
@@ -169,51 +168,49 @@ struct select_kernel {
   }
 
   /// Tests `length` elements from `start` on, and returns how many of them it put in `packed`.
-  /// Unless they are a `Whole` share, a lane may have none in the last batch.
+  /// Unless they are a `Whole` share, each is checked against the end, which takes registers.
   template <bool Whole>
   THRUST_LIKE_DEVICE unsigned pack(std::size_t start, unsigned length, held* packed) const {
+    constexpr unsigned rows = Whole ? in_flight : smaller_of(in_flight, elements_in_flight);
     const unsigned lane = Warp::thread_index();
-    const tested_iterator from = tested_at(start);
     Predicate test = predicate;
-    unsigned kept = 0;
+    held* next = packed;
     THRUST_LIKE_ROLLED
-    for (unsigned batch = 0; batch < length; batch += in_flight * Warp::lanes) {
-      const auto place = [&](unsigned k) { return batch + lane + k * Warp::lanes; };
-      const auto element = [&](unsigned k) -> decltype(auto) {
-        return *detail::advanced(from, std::size_t{batch + lane} + std::size_t{k} * Warp::lanes);
-      };
-      [[maybe_unused]] slot<std::conditional_t<loads_ahead, tested, bool>> loaded[in_flight];
+    for (unsigned batch = 0; batch < length; batch += rows * Warp::lanes) {
+      const auto place = [&](unsigned row) { return batch + lane + row * Warp::lanes; };
+      const tested_iterator from = tested_at(start + place(0));
+      slot<std::conditional_t<loads_ahead, tested, bool>> loaded[rows];
       THRUST_LIKE_UNROLLED
-      for (unsigned k = 0; k < in_flight; ++k) {
-        if (!Whole && place(k) >= length) continue;
-        auto&& reference = element(k);
-        const tested& value = detail::unproxied(reference);
+      for (unsigned row = 0; row < rows; ++row) {
+        if (!Whole && place(row) >= length) continue;
+        auto&& element = *detail::advanced(from, std::size_t{row} * Warp::lanes);
+        const tested& value = detail::unproxied(element);
         if constexpr (loads_ahead) {
-          ::new (static_cast<void*>(&loaded[k])) tested(value);
+          ::new (static_cast<void*>(&loaded[row])) tested(value);
         } else {
-          loaded[k].value = static_cast<bool>(test(value));
+          loaded[row].value = static_cast<bool>(test(value));
         }
       }
       THRUST_LIKE_UNROLLED
-      for (unsigned k = 0; k < in_flight; ++k) {
-        const auto& value = loaded[k].value;
-        bool keeps = Whole || place(k) < length;
+      for (unsigned row = 0; row < rows; ++row) {
+        const auto& value = loaded[row].value;
+        bool keeps = Whole || place(row) < length;
         if constexpr (loads_ahead) {
           keeps = keeps && static_cast<bool>(test(value));
         } else {
           keeps = keeps && value;
         }
         const unsigned votes = Warp::vote(keeps);
-        void* room = packed + kept + Warp::count(votes & ((1U << lane) - 1));
+        void* room = next + Warp::count(votes & ((1U << lane) - 1));
         if constexpr (holds_values) {
           if (keeps) ::new (room) held(value);
         } else {
-          if (keeps) ::new (room) held(static_cast<held>(place(k)));
+          if (keeps) ::new (room) held(static_cast<held>(place(row)));
         }
-        kept += Warp::count(votes);
+        next += Warp::count(votes);
       }
     }
-    return kept;
+    return static_cast<unsigned>(next - packed);
   }
 };
 

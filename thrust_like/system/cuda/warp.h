@@ -13,7 +13,8 @@ struct cuda_warp {
   static constexpr unsigned lanes = 32;
   static constexpr unsigned per_block = threads_per_block / lanes;
 
-  __device__ static unsigned index() { return threadIdx.x / lanes; }
+  /// The shuffle shows the compiler that a branch on it splits no warp.
+  __device__ static unsigned index() { return __shfl_sync(~0U, threadIdx.x / lanes, 0); }
   __device__ static unsigned thread_index() { return threadIdx.x % lanes; }
   __device__ static unsigned block_dimension() { return lanes; }
   __device__ static void barrier() { __syncwarp(); }
