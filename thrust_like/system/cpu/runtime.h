@@ -160,6 +160,7 @@ struct cpu_runtime {
   /// The blocks run one after another, each as a single thread. As on a GPU, none may throw.
   template <class Kernel>
   static void launch(cpu_stream* stream, std::size_t blocks, const Kernel& kernel) {
+    // NOLINTNEXTLINE(bugprone-exception-escape): a `device_reference` throws only outside a kernel
     queue(stream, [=]() noexcept {
       kernel_running = true;
       for (std::size_t block = 0; block < blocks; ++block) kernel(one_thread{}, block);
