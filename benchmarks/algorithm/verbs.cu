@@ -144,7 +144,7 @@ void add_copy_if(std::size_t bytes, int percent) {
 
 template <class Mark>
 void add_stencil(std::size_t bytes, int percent) {
-  const std::size_t count = bytes / sizeof(int);
+  const auto count = static_cast<std::ptrdiff_t>(bytes / sizeof(int));
   const below keeps{percent};
   compare(
       sized<Mark>("device/stencil/" + std::to_string(percent) + "%", bytes), bytes,
@@ -218,7 +218,7 @@ void add_streamed(const std::string& kind, cold_memory& (*memory)(), std::size_t
 
 /// Thrust does the verb within the device, and a copy.
 void add_across(std::size_t bytes) {
-  const std::size_t count = bytes / sizeof(int);
+  const auto count = static_cast<std::ptrdiff_t>(bytes / sizeof(int));
   const auto prepare = [=] {
     pageable_memory();
     generate<int>(0, count, random_percent<int>{});

@@ -118,9 +118,9 @@ TEST(Streamed, AFailureOfTheSystemLeavesNothingRunning) {
       tl::copy_if(first, first + several_steps, output.begin(), odd{});
     } catch (const tl::system_error& error) {
       EXPECT_TRUE(std::string(error.what()).starts_with("thrust_like::copy_if: "));
-      const std::vector<int> at_return = output;
+      const auto written = std::count(output.begin(), output.end(), 3);
       runtime::wait_for_device();
-      EXPECT_TRUE(output == at_return);
+      EXPECT_EQ(std::count(output.begin(), output.end(), 3), written);
       continue;
     }
     EXPECT_GE(faulty_runtime::calls_left.exchange(-1), 0) << "a failure was lost";

@@ -30,19 +30,25 @@ inline constexpr bool device_lambda =
 
 /// The type in which results come down to the host: the functor's, or else the output's.
 template <class Function, class Output, class... Inputs>
-auto result_on_wire() {
-  if constexpr (!device_lambda<Function>) {
-    return std::type_identity<std::remove_cvref_t<decltype(std::declval<Function&>()(
-        std::declval<const std::iter_value_t<Inputs>&>()...))>>();
-  } else if constexpr (requires { typename Output::container_type; }) {
-    return std::type_identity<typename Output::container_type::value_type>();
-  } else {
-    static_assert(!std::is_void_v<output_value_t<Output>>,
-                  "neither a __device__ lambda nor this output tells the host the type of the "
-                  "results: make the lambda __host__ __device__, or use a function object");
-    return std::type_identity<output_value_t<Output>>();
-  }
-}
+struct result_on_wire {
+  using type = std::remove_cvref_t<decltype(std::declval<Function&>()(
+      std::declval<const std::iter_value_t<Inputs>&>()...))>;
+};
+
+template <class Output>
+struct taken_value : output_value<Output> {};
+
+template <class Inserter>
+  requires requires { typename Inserter::container_type; }
+struct taken_value<Inserter> : output_value<typename Inserter::container_type::iterator> {};
+
+template <class Function, class Output, class... Inputs>
+  requires device_lambda<Function>
+struct result_on_wire<Function, Output, Inputs...> : taken_value<Output> {
+  static_assert(!std::is_void_v<typename taken_value<Output>::type>,
+                "neither a __device__ lambda nor this output tells the host the type of the "
+                "results: make the lambda __host__ __device__, or use a function object");
+};
 
 /// Calls a functor with the two members of a zipped element.
 template <class Function>
@@ -89,7 +95,7 @@ Output transform_ranges(const Policy& policy, Output out, Function& function, Fi
       return length;
     };
     if constexpr (counts_as_host<Output, Policy>) {
-      using result = decltype(detail::result_on_wire<Function, Output, First, Others...>())::type;
+      using result = typename result_on_wire<Function, Output, First, Others...>::type;
       return detail::run_streamed<result, Policy>(order, std::move(out), kernel, std::move(first),
                                                   end, std::move(others)...);
     } else if constexpr ((counts_as_host<First, Policy> || ... || counts_as_host<Others, Policy>)) {

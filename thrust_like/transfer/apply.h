@@ -53,7 +53,7 @@ inline constexpr std::size_t min_packed_count = 4 * mib;
 
 /// It holds words: narrower members would be taken apart after each load, before the next.
 template <class T, std::size_t Count>
-struct alignas(Count * sizeof(T)) __attribute__((may_alias)) pack {
+struct __attribute__((aligned(Count * sizeof(T)), may_alias)) pack {
   using unit = std::conditional_t<(Count * sizeof(T) < 4), std::uint16_t, std::uint32_t>;
   using element = T;
 

@@ -74,10 +74,10 @@ class step_buffers {
   /// No copy or kernel may be using them.
   void release() {
     for (const bool turn : {false, true}) {
-      if (!rooms_[turn]) continue;
+      auto& room = rooms_[turn];
       clear(turn);
-      rooms_[turn]->mark_idle();
-      rooms_[turn].reset();
+      if (room) room->mark_idle();
+      room.reset();
     }
   }
 
@@ -104,6 +104,7 @@ class step_buffers {
 
   void clear([[maybe_unused]] bool turn) {
     if constexpr (!std::is_trivially_destructible_v<T>) {
+      if (live_[turn] == 0) return;
       detail::launch_destroy(call_, data(turn), std::exchange(live_[turn], 0));
       call_.wait();
     }
