@@ -139,7 +139,7 @@ struct alignas(16) four_floats {
 void add_across_the_link() {
   const three square = {1, 2048, 4096}, narrow = {1, 128 * kib, 64};
   for (const place host : {place::pageable, place::pinned}) {
-    for (const std::size_t row_bytes : {16, 256, 512, 4096, 65536}) add_rows(host, row_bytes);
+    for (const std::size_t row_bytes : {16, 48, 64, 256, 4096, 65536}) add_rows(host, row_bytes);
     add_rows(host, 256, 64 * kib);
     add_rows(host, 256, mib);
     add_both_ways<float>("transpose", square, {host, by_rows(square, 4096)}, by_columns(square));

@@ -342,7 +342,6 @@ TEST(CudaInfo, NoKeySpoilsACapture) {
     EXPECT_TRUE(get_info<info::capturing>(captured) && intact());
     EXPECT_TRUE(get_info<info::device>(captured) == id && intact());
     EXPECT_TRUE(get_info<info::priority>(captured) == -1 && intact());
-    EXPECT_TRUE(get_info<info::priority>(cudaStreamLegacy) == 0 && intact());
     EXPECT_TRUE(get_info<info::idle>(other) && intact());
     EXPECT_TRUE(get_info<info::id>(other) != 0 && intact());
     EXPECT_TRUE(get_info<info::cached_bytes>(id) > 0 && intact());
@@ -352,6 +351,8 @@ TEST(CudaInfo, NoKeySpoilsACapture) {
     expect_error(cudaErrorStreamCaptureUnsupported, [&] { get_info<info::id>(captured); });
     expect_error(cudaErrorStreamCaptureUnsupported,
                  [&] { get_info<info::non_blocking>(captured); });
+    expect_error(cudaErrorStreamCaptureImplicit,
+                 [] { get_info<info::priority>(cudaStreamLegacy); });
     expect_error(cudaErrorStreamCaptureImplicit, [] { get_info<info::idle>(cudaStreamLegacy); });
     cudaGraph_t graph = nullptr;
     ASSERT_CUDA(cudaStreamEndCapture(captured, &graph));

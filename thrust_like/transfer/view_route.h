@@ -21,7 +21,8 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 
 // The device fetches each row of pinned memory with requests of its own. Workers pack shorter rows
 // faster than that, if there are enough to wake them for.
-inline constexpr std::size_t min_direct_row_bytes = 512;
+inline constexpr std::size_t min_direct_row_bytes = 512;  // by a kernel
+inline constexpr std::size_t min_copied_row_bytes = 64;   // by the system's copy of rows
 inline constexpr std::size_t min_packed_pinned_bytes = min_waking_bytes;
 // The system's copy of rows leaves the multiprocessors free, but each call costs microseconds.
 inline constexpr std::size_t min_row_copy_bytes = mib;
@@ -110,7 +111,7 @@ bool copy_pinned_view(stream_order order, const view_box& box, view_overlap over
     const pointer_facts& resident = source.on_host() ? target : source;
     if (std::same_as<From, To> && crosses) {
       const row_copies copies(box, sizeof(To));
-      if (copies.row_bytes >= min_direct_row_bytes &&
+      if (copies.row_bytes >= min_copied_row_bytes &&
           (copies.planes.rank == 0 ||
            copies.row_bytes * copies.rows.extent >= min_row_copy_bytes)) {
         const trace_range traced(source.on_host() ? "pinned upload" : "pinned download");
@@ -134,6 +135,22 @@ bool copy_pinned_view(stream_order order, const view_box& box, view_overlap over
     }
   }
   return false;
+}
+
+/// Leaves a short blocking upload to the system's own staging, which is quicker to start. Says
+/// whether it did.
+template <device_runtime Runtime>
+bool upload_few_rows(stream_order order, const view_box& box, std::size_t size,
+                     const pointer_facts& target) {
+  if (!order.waits || box.count() * size >= min_pipeline_bytes) return false;
+  const row_copies copies(box, size);
+  if (copies.planes.rank > 0 || copies.row_bytes < min_copied_row_bytes) return false;
+  const trace_range traced("pageable upload");
+  const stream_call<Runtime> call(detail::order_beside<Runtime>(order, target));
+  call.wait();  // it reads ahead of the stream
+  copies.queue(call);
+  call.wait();
+  return true;
 }
 
 /// `box` is what `box_of` gave.
@@ -162,6 +179,10 @@ void route_view(stream_order order, const view_box& box) {
       return;
     }
     if (!target.on_host()) {
+      if (std::same_as<From, To> &&
+          detail::upload_few_rows<Runtime>(order, box, sizeof(To), target)) {
+        return;
+      }
       return detail::stage_view<direction::to_device, From, To, Kernels, Runtime>(order, box,
                                                                                   target);
     }

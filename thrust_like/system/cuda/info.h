@@ -139,6 +139,7 @@ struct cuda_info {
   }
 
   static int answer(info::priority, const cuda_scope& scope) {
+    cuda_runtime::capturing(scope.stream());  // throws harmlessly where asking would spoil one
     int priority = 0;
     check(info_driver().stream_priority(scope.stream(), &priority), "cuStreamGetPriority");
     return priority;
