@@ -41,6 +41,8 @@ thrust_like_add_test(container/vector.cpp)
 thrust_like_add_test(container/on_stream.cpp)
 thrust_like_add_test(container/elements.cpp KERNELS)
 thrust_like_add_test(iterator/adaptors.cpp ONLY cpu)
+thrust_like_add_test(interop/ours_in_thrust.cu)
+thrust_like_add_test(interop/theirs_in_ours.cu)
 
 # Passes if misuse.cpp, with <case> defined, fails to compile with <message>. It is compiled for the
 # CPU system unless a command follows.
@@ -78,8 +80,12 @@ if(CMAKE_CUDA_COMPILER)
     "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o dropped.ptx -Werror all-warnings)
   thrust_like_add_misuse(KERNEL_IN_PLAIN_CPP "this call needs a kernel"
     "${CMAKE_CXX_COMPILER}" -fsyntax-only "-I${CUDAToolkit_INCLUDE_DIRS}")
+  foreach(case HOST_POLICY_IN_THRUST DEVICE_POLICY_IN_THRUST)
+    thrust_like_add_misuse(${case} "Thrust would read these"
+      "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o ${case}.ptx)
+  endforeach()
   foreach(case HOST_FUNCTOR_ON_THE_DEVICE HOST_CONVERSION_ON_THE_DEVICE
-               HOST_FUNCTOR_IN_TRANSFORM HOST_PREDICATE_IN_COPY_IF)
+               HOST_FUNCTOR_IN_TRANSFORM HOST_PREDICATE_IN_COPY_IF HOST_FUNCTOR_IN_THRUSTS_ADAPTOR)
     thrust_like_add_misuse(${case} "calling a __host__ function"
       "${CMAKE_CUDA_COMPILER}" -x cu -ptx -o ${case}.ptx)
   endforeach()

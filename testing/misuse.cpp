@@ -1,6 +1,9 @@
 // Each case must fail to compile, with the message that CMakeLists.txt expects of it.
 #include <thrust_like/thrust_like.h>
 
+#ifdef HOST_FUNCTOR_IN_THRUSTS_ADAPTOR
+#include <thrust/iterator/transform_iterator.h>
+#endif
 #include <cuda/std/mdspan>
 
 #include <string>
@@ -44,6 +47,13 @@ void misuse() {
   tl::copy_n(tl::make_transform_iterator(numbers, host_only{}), 1, numbers);
 #elif defined(HOST_CONVERSION_ON_THE_DEVICE)
   tl::copy_n(tl::device_ptr<int>(), 1, tl::device_ptr<host_only>());
+#elif defined(HOST_FUNCTOR_IN_THRUSTS_ADAPTOR)
+  const tl::device_ptr<int> numbers;
+  tl::copy_n(thrust::make_transform_iterator(numbers, host_only{}), 1, numbers);
+#elif defined(HOST_POLICY_IN_THRUST)
+  thrust::fill_n(tl::host, tl::device_ptr<int>(), 1, 0);
+#elif defined(DEVICE_POLICY_IN_THRUST)
+  thrust::fill_n(tl::device, tl::host_vector<int>::iterator(), 1, 0);
 #elif defined(DROPPED_FUTURE)
   tl::fill_async(tl::device_ptr<int>(), tl::device_ptr<int>(), 1);
 #elif defined(TEMPORARY_DESTINATION)

@@ -1,5 +1,6 @@
 thrust_like_add_benchmark(routes routes.cu)
 thrust_like_add_benchmark(on_device on_device.cu)
+thrust_like_add_benchmark(interop interop.cu)
 thrust_like_add_benchmark(mdspan mdspan.cu)
 thrust_like_add_benchmark(batch batch.cu)
 thrust_like_add_benchmark(verbs verbs.cu)

@@ -34,7 +34,7 @@ struct store_at_index {
   template <class Position, class Operands>
   THRUST_LIKE_DEVICE void operator()(const Position& /*anywhere*/, const Operands& both) const {
     const auto index = static_cast<std::iter_difference_t<Output>>(both.second);
-    detail::assign_on_device(*(out + index), both.first);
+    detail::assign_on_device<Output>(*(out + index), both.first);
   }
 };
 

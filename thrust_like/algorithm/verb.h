@@ -1,6 +1,7 @@
 // Turns the functions in `detail::verbs` into the public function objects.
 #pragma once
 
+#include <thrust_like/algorithm/thrust_policies.h>
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/policy.h>
 #include <thrust_like/traits/iterator.h>
@@ -36,7 +37,11 @@ struct verb {
   template <class First, class... Rest>
     requires(!policy<First>)
   decltype(auto) operator()(First&& first, Rest&&... rest) const {
-    return (*this)(no_policy{}, std::forward<First>(first), std::forward<Rest>(rest)...);
+    if constexpr (thrust_policy<std::remove_cvref_t<First>>) {
+      return (*this)(detail::from_thrust(first), std::forward<Rest>(rest)...);
+    } else {
+      return (*this)(no_policy{}, std::forward<First>(first), std::forward<Rest>(rest)...);
+    }
   }
 };
 

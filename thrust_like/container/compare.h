@@ -1,4 +1,4 @@
-// Comparisons between vectors of any systems, `std::vector` included.
+// Comparisons between vectors of any systems, `std::vector` and Thrust's included.
 #pragma once
 
 #include <thrust_like/algorithm/equal.h>
@@ -8,20 +8,16 @@
 #include <compare>
 #include <cstddef>
 #include <type_traits>
-#include <vector>
 
 THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 template <class Vector>
-inline constexpr bool is_any_vector = false;
+inline constexpr bool is_any_vector = outside_vector<Vector>;
 
 template <class T, class System, class Allocator>
 inline constexpr bool is_any_vector<vector<T, System, Allocator>> = true;
-
-template <class T, class Allocator>
-inline constexpr bool is_any_vector<std::vector<T, Allocator>> = true;
 
 template <class T, class System, class Allocator, class Other>
   requires is_any_vector<Other>

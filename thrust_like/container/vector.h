@@ -1,6 +1,7 @@
 // The one vector template: `std::vector`'s interface in any system.
 #pragma once
 
+#include <thrust_like/container/arguments.h>
 #include <thrust_like/container/vector_access.h>
 #include <thrust_like/memory/stream_home.h>
 
@@ -11,21 +12,8 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
-
-template <class Iterator>
-concept source_iterator = requires(Iterator at) {
-  *at;
-  ++at;
-};
-
-template <class How>
-concept initialiser = std::same_as<How, default_init_t> || std::same_as<How, no_init_t>;
-
-template <class Policy, class System>
-concept vector_policy = names_stream<Policy> && device_tag<System>;
 
 /// Members that touch device memory block, on the vector's stream or else the default one. They
 /// throw `system_error`, `std::bad_alloc` or `std::length_error`; after the last two the contents
@@ -83,8 +71,7 @@ class vector : public vector_access<T, System, Allocator> {
     build_from(true, other.begin(), other.end());
   }
 
-  template <class U, class OtherAllocator>
-  vector(const std::vector<U, OtherAllocator>& other, const Allocator& allocator = Allocator())
+  vector(const outside_vector auto& other, const Allocator& allocator = Allocator())
       : vector(other.begin(), other.end(), allocator) {}
 
   // With a policy first, the vector lives on the policy's stream: its memory, members and elements
@@ -119,6 +106,10 @@ class vector : public vector_access<T, System, Allocator> {
   template <vector_policy<System> Policy, any_range Source = std::initializer_list<T>>
   vector(const Policy& policy, const Source& source)
       : vector(policy, std::ranges::begin(source), std::ranges::end(source)) {}
+
+  template <thrust_policy Policy, class... Rest>
+  explicit vector(const Policy& policy, Rest&&... rest)
+      : vector(detail::from_thrust(policy), std::forward<Rest>(rest)...) {}
 
   vector(vector&&) noexcept = default;
 
@@ -162,8 +153,7 @@ class vector : public vector_access<T, System, Allocator> {
     return *this;
   }
 
-  template <class U, class OtherAllocator>
-  vector& operator=(const std::vector<U, OtherAllocator>& other) {
+  vector& operator=(const outside_vector auto& other) {
     assign(other.begin(), other.end());
     return *this;
   }
@@ -171,6 +161,11 @@ class vector : public vector_access<T, System, Allocator> {
   vector& operator=(std::initializer_list<T> values) {
     assign(values);
     return *this;
+  }
+
+  template <thrust_vector Theirs>
+  operator Theirs() const {
+    return detail::to_thrust_vector<Theirs>(*this);
   }
 
   void assign(size_type count, const T& value) {

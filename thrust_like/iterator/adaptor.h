@@ -11,33 +11,22 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// How little a tag says about where its iterator may be used.
-template <class Home>
-inline constexpr int leeway = std::same_as<Home, any_system_tag>  ? 3
-                              : std::same_as<Home, untagged>      ? 2
-                              : std::same_as<Home, universal_tag> ? 1
-                                                                  : 0;
-
-/// The system of an adaptor over iterators with these homes: that of the strictest.
-template <class... Homes>
-struct common_home {
-  using type = any_system_tag;
-};
-
-template <class Home, class... Rest>
-struct common_home<Home, Rest...> {
-  using rest = typename common_home<Rest...>::type;
-  static_assert(std::same_as<Home, rest> || leeway<Home> != leeway<rest>,
-                "an adaptor cannot mix host and device iterators: copy one range over first");
-  using type = std::conditional_t<(leeway<Home> > leeway<rest>), rest, Home>;
-};
-
 template <class... Iterators>
 using common_traversal_t = std::conditional_t<
     (random_access<Iterators> && ...), std::random_access_iterator_tag,
     std::conditional_t<(two_way<Iterators> && ...), std::bidirectional_iterator_tag,
                        std::conditional_t<(multi_pass<Iterators> && ...), std::forward_iterator_tag,
                                           std::input_iterator_tag>>>;
+
+template <class... Parts>
+THRUST_LIKE_DEVICE void prove_parts_run_on_device(type_list<Parts...> /*all*/);
+
+template <class Function, class Argument>
+THRUST_LIKE_DEVICE void prove_calls_on_device(
+    Function* function = nullptr, std::remove_reference_t<Argument>* argument = nullptr) {
+  static_assert(!std::is_pointer_v<Function>, "the device cannot call a function's host address");
+  static_cast<void>((*function)(static_cast<Argument&&>(*argument)));
+}
 
 /// Never called: compiling it makes nvcc refuse an iterator with host-only parts, which adaptors'
 /// own members let pass so that they can serve either side.
@@ -48,6 +37,18 @@ THRUST_LIKE_DEVICE void prove_runs_on_device(Iterator* iterator) {
   } else {
     static_cast<void>(*(*iterator += 1));
   }
+  if constexpr (foreign_iterator<Iterator>) {
+    using entry = foreign<Iterator>;
+    detail::prove_parts_run_on_device(typename entry::parts());
+    if constexpr (requires { typename entry::reader; }) {
+      detail::prove_calls_on_device<typename entry::reader, typename entry::argument>();
+    }
+  }
+}
+
+template <class... Parts>
+THRUST_LIKE_DEVICE void prove_parts_run_on_device(type_list<Parts...> /*all*/) {
+  (detail::prove_runs_on_device(static_cast<Parts*>(nullptr)), ...);
 }
 
 /// `Derived` adds `value_type`, `reference` and `operator*`. `Position` is what moves: one of the
@@ -59,9 +60,10 @@ class adaptor {
  public:
   using difference_type = std::ptrdiff_t;
   using pointer = void;
-  using iterator_category = common_traversal_t<Bases...>;
-  using iterator_concept = iterator_category;
   using system_tag = typename common_home<home_t<Bases>...>::type;
+  using iterator_concept = common_traversal_t<Bases...>;
+  using iterator_category = category_t<iterator_concept, system_tag>;
+  using adapted_iterators = type_list<Bases...>;
 
   static constexpr access_facts access = (access_facts{} & ... & access_of<Bases>);
 
@@ -174,7 +176,7 @@ class adaptor {
   }
 
   THRUST_LIKE_DEVICE static void prove_runs_on_device() {
-    (detail::prove_runs_on_device(static_cast<Bases*>(nullptr)), ...);
+    detail::prove_parts_run_on_device(adapted_iterators());
   }
 
  protected:

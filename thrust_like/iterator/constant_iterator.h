@@ -34,6 +34,8 @@ class constant_iterator : public detail::adaptor<constant_iterator<T>, std::ptrd
   mutable detail::boxed<T> value_;
 };
 
+namespace by_name_only {
+
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class T>
 THRUST_LIKE_INLINE constant_iterator<T> make_constant_iterator(const T& value,
@@ -41,4 +43,5 @@ THRUST_LIKE_INLINE constant_iterator<T> make_constant_iterator(const T& value,
   return constant_iterator<T>(value, index);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

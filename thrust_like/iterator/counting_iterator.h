@@ -59,9 +59,12 @@ class counting_iterator : public detail::adaptor<counting_iterator<T>, detail::c
   }
 };
 
+namespace by_name_only {
+
 template <class T>
 THRUST_LIKE_INLINE counting_iterator<T> make_counting_iterator(T start) {
   return counting_iterator<T>(start);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

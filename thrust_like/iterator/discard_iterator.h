@@ -32,8 +32,11 @@ class discard_iterator : public detail::adaptor<discard_iterator<Unused>, std::p
   THRUST_LIKE_INLINE reference operator*() const { return {}; }
 };
 
+namespace by_name_only {
+
 THRUST_LIKE_INLINE discard_iterator<> make_discard_iterator(std::ptrdiff_t index = 0) {
   return discard_iterator<>(index);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

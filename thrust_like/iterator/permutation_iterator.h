@@ -37,15 +37,14 @@ class permutation_iterator
   template <class Visit>
   void for_each_footprint(std::size_t count, Visit visit) const {
     detail::for_each_footprint(base(), count, visit);
-    detail::for_each_footprint(elements_, 1, [&](detail::footprint first) {
-      first.form = detail::footprint::shape::scattered;
-      visit(first);
-    });
+    detail::for_each_footprint_of_walk<detail::walk::anywhere>(elements_, count, visit);
   }
 
  private:
   Elements elements_{};
 };
+
+namespace by_name_only {
 
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Elements, class Indices>
@@ -53,4 +52,5 @@ THRUST_LIKE_INLINE auto make_permutation_iterator(Elements elements, Indices ind
   return permutation_iterator<Elements, Indices>(std::move(elements), std::move(indices));
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

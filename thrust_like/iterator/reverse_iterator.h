@@ -66,16 +66,11 @@ class reverse_iterator
 
   template <class Visit>
   void for_each_footprint(std::size_t count, Visit visit) const {
-    Iterator first = base();
-    // Without random access no copy runs out of order, and any one element will do.
-    const std::size_t known = detail::random_access<Iterator> ? count : 1;
-    std::ranges::advance(first, -static_cast<std::iter_difference_t<Iterator>>(known));
-    detail::for_each_footprint(first, known, [&](detail::footprint forward) {
-      forward.stride = -forward.stride;
-      visit(forward);
-    });
+    detail::for_each_footprint_of_walk<detail::walk::backward>(base(), count, visit);
   }
 };
+
+namespace by_name_only {
 
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Iterator>
@@ -83,4 +78,5 @@ THRUST_LIKE_INLINE reverse_iterator<Iterator> make_reverse_iterator(Iterator aft
   return reverse_iterator<Iterator>(std::move(after));
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

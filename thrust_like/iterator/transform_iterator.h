@@ -55,16 +55,16 @@ class transform_iterator
   THRUST_LIKE_INLINE const Iterator& base() const { return this->position_; }
   THRUST_LIKE_INLINE const Function& functor() const { return function_.get(); }
 
-  THRUST_LIKE_DEVICE static void prove_runs_on_device(
-      Function* function = nullptr, std::remove_reference_t<argument>* element = nullptr) {
-    static_assert(!std::is_pointer_v<Function>, "the device cannot call a function's host address");
+  THRUST_LIKE_DEVICE static void prove_runs_on_device() {
     transform_iterator::adaptor::prove_runs_on_device();
-    static_cast<void>((*function)(std::forward<argument>(*element)));
+    detail::prove_calls_on_device<Function, argument>();
   }
 
  private:
   mutable detail::boxed<Function> function_;
 };
+
+namespace by_name_only {
 
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class Iterator, class Function>
@@ -72,4 +72,5 @@ THRUST_LIKE_INLINE auto make_transform_iterator(Iterator iterator, Function func
   return transform_iterator<Function, Iterator>(std::move(iterator), function);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -88,6 +88,8 @@ zip_iterator(tuple<Iterators...>) -> zip_iterator<tuple<Iterators...>>;
 template <class... Iterators>
 zip_iterator(Iterators...) -> zip_iterator<tuple<Iterators...>>;
 
+namespace by_name_only {
+
 THRUST_LIKE_CALLS_EITHER_SIDE
 template <class... Iterators>
 THRUST_LIKE_INLINE zip_iterator<tuple<Iterators...>> make_zip_iterator(
@@ -101,4 +103,5 @@ THRUST_LIKE_INLINE zip_iterator<tuple<Iterators...>> make_zip_iterator(Iterators
   return tuple<Iterators...>(std::move(iterators)...);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -1,6 +1,7 @@
 // What a `zip_iterator` dereferences to: a tuple of references that assigns through them.
 #pragma once
 
+#include <thrust_like/traits/foreign.h>
 #include <thrust_like/traits/tuple.h>
 
 #include <cstddef>
@@ -25,9 +26,27 @@ struct std::tuple_size<thrust_like::detail::zip_reference<References...>>
 template <std::size_t Index, class... References>
 struct std::tuple_element<Index, thrust_like::detail::zip_reference<References...>>
     : std::tuple_element<Index, std::tuple<References...>> {};
+
+namespace cuda::std {
+
+template <class... References>
+struct tuple_size<::thrust_like::detail::zip_reference<References...>>
+    : tuple_size<tuple<References...>> {};
+
+template <::std::size_t Index, class... References>
+struct tuple_element<Index, ::thrust_like::detail::zip_reference<References...>>
+    : tuple_element<Index, tuple<References...>> {};
+
+}  // namespace cuda::std
 // NOLINTEND(bugprone-std-namespace-modification)
 
 namespace THRUST_LIKE_NAMESPACE::detail {
+
+/// A reference to the element behind a proxy, which only a kernel may use.
+template <class Value, class Proxy>
+concept reference_behind =
+    element_proxy<Proxy> && std::is_lvalue_reference_v<Value> &&
+    std::is_convertible_v<typename Proxy::pointer::raw_pointer, std::remove_reference_t<Value>*>;
 
 template <class... References>
 class zip_reference : public tuple<References...> {
@@ -44,8 +63,17 @@ class zip_reference : public tuple<References...> {
   THRUST_LIKE_CALLS_EITHER_SIDE
   template <class... Values>
     requires(sizeof...(Values) == sizeof...(References) &&
-             (std::is_convertible_v<const References&, Values> && ...))
+             (std::is_convertible_v<const References&, Values> && ...) &&
+             !(reference_behind<Values, References> || ...))
   THRUST_LIKE_INLINE operator tuple<Values...>() const {
+    return as<Values...>(indices());
+  }
+
+  /// For a functor in one of Thrust's algorithms that takes a tuple of plain references.
+  template <class... Values>
+    requires(sizeof...(Values) == sizeof...(References) &&
+             (reference_behind<Values, References> || ...))
+  THRUST_LIKE_DEVICE operator tuple<Values...>() const {
     return as<Values...>(indices());
   }
 
@@ -86,7 +114,11 @@ class zip_reference : public tuple<References...> {
   THRUST_LIKE_CALLS_EITHER_SIDE
   template <class Value, class Member>
   THRUST_LIKE_INLINE static Value implicitly(Member& member) {
-    return member;
+    if constexpr (reference_behind<Value, std::remove_const_t<Member>>) {
+      return *(&member).get();
+    } else {
+      return member;
+    }
   }
 
   THRUST_LIKE_CALLS_EITHER_SIDE

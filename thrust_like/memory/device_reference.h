@@ -6,6 +6,7 @@
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/stream_call.h>
 #include <thrust_like/traits/element.h>
+#include <thrust_like/traits/foreign.h>
 
 #include <cstddef>
 #include <iosfwd>
@@ -21,14 +22,8 @@ namespace detail {
 template <class T, class System>
 class tagged_ptr;
 
-template <class T, device_tag System>
-class tagged_reference;
-
 template <class T>
-inline constexpr bool is_tagged_reference = false;
-
-template <class T, class System>
-inline constexpr bool is_tagged_reference<tagged_reference<T, System>> = true;
+inline constexpr bool is_tagged_reference = element_proxy<T>;
 
 /// For code in a kernel: the element behind a `device_reference`, and anything else as it is.
 template <class Reference>
@@ -79,6 +74,7 @@ class tagged_reference {
  public:
   using value_type = std::remove_cv_t<T>;
   using pointer = tagged_ptr<T, System>;
+  using wrapped_reference_hint = void;  // makes Thrust hand its functors the element itself
 
   THRUST_LIKE_HOST_DEVICE explicit tagged_reference(pointer address) : address_(address.get()) {}
   tagged_reference(const tagged_reference&) = default;
@@ -218,16 +214,20 @@ class tagged_reference {
 template <class T>
 using device_reference = detail::tagged_reference<T, device_system_tag>;
 
+namespace by_name_only {
+
 /// The plain reference behind a `device_reference`, for use in a kernel. Any other reference is
 /// returned as it is.
-template <class T, class System>
-THRUST_LIKE_HOST_DEVICE T& raw_reference_cast(detail::tagged_reference<T, System> element) {
-  return *(&element).get();
+template <detail::element_proxy Proxy>
+THRUST_LIKE_HOST_DEVICE auto& raw_reference_cast(Proxy element) {
+  return detail::unproxied(element);
 }
 
 template <class T>
+  requires(!detail::element_proxy<T>)
 THRUST_LIKE_HOST_DEVICE T& raw_reference_cast(T& element) {
   return element;
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

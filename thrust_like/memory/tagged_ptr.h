@@ -35,10 +35,11 @@ class tagged_ptr {
   using difference_type = std::ptrdiff_t;
   using pointer = std::conditional_t<device_only_tag<System>, tagged_ptr, T*>;
   using reference = typename reference_into<T, System>::type;
-  using iterator_category = std::random_access_iterator_tag;
+  using iterator_category = category_t<std::random_access_iterator_tag, System>;
   // The standard library may memcpy through a contiguous iterator.
   using iterator_concept =
-      std::conditional_t<device_only_tag<System>, iterator_category, std::contiguous_iterator_tag>;
+      std::conditional_t<device_only_tag<System>, std::random_access_iterator_tag,
+                         std::contiguous_iterator_tag>;
   template <class U>
   using rebind = tagged_ptr<U, System>;
 
@@ -56,6 +57,20 @@ class tagged_ptr {
   THRUST_LIKE_INLINE constexpr explicit(!std::is_convertible_v<U*, T*>)
       tagged_ptr(const tagged_ptr<U, Other>& other) noexcept
       : address_(static_cast<T*>(other.get())) {}
+
+  /// From one of Thrust's pointers into the same system.
+  template <wrapped_pointer Other>
+    requires foreign_iterator<Other> && std::derived_from<home_t<Other>, System> &&
+             std::convertible_to<typename Other::raw_pointer, T*>
+  THRUST_LIKE_INLINE tagged_ptr(const Other& other) noexcept : address_(other.get()) {}
+
+  /// To `thrust::device_ptr`. Thrust's other pointers have a constructor that takes this one.
+  template <thrust_device_ptr Other>
+    requires std::derived_from<System, home_t<Other>> &&
+             std::convertible_to<T*, typename Other::raw_pointer>
+  THRUST_LIKE_INLINE operator Other() const noexcept {
+    return Other(address_);
+  }
 
   THRUST_LIKE_INLINE constexpr T* get() const noexcept { return address_; }
   THRUST_LIKE_INLINE constexpr T* operator->() const noexcept { return address_; }
@@ -146,6 +161,8 @@ using device_ptr = detail::tagged_ptr<T, device_system_tag>;
 template <class T>
 using universal_ptr = detail::tagged_ptr<T, detail::universal_tag>;
 
+namespace by_name_only {
+
 template <class T>
 THRUST_LIKE_INLINE constexpr device_ptr<T> device_pointer_cast(T* address) {
   return device_ptr<T>(address);
@@ -156,10 +173,16 @@ THRUST_LIKE_INLINE constexpr device_ptr<T> device_pointer_cast(device_ptr<T> add
   return address;
 }
 
+template <detail::thrust_device_ptr Pointer>
+THRUST_LIKE_INLINE auto device_pointer_cast(Pointer address) {
+  return by_name_only::device_pointer_cast(address.get());
+}
+
 /// The plain pointer behind a pointer, a `device_ptr` or any other contiguous iterator.
 template <detail::contiguous Pointer>
 THRUST_LIKE_INLINE constexpr auto raw_pointer_cast(Pointer address) {
   return detail::raw_address(address);
 }
 
+}  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE

@@ -36,6 +36,10 @@ concept deque_iterator =
     (std::same_as<Iterator, typename std::deque<std::iter_value_t<Iterator>>::iterator> ||
      std::same_as<Iterator, typename std::deque<std::iter_value_t<Iterator>>::const_iterator>);
 
+template <class... Parts, class... Functors>
+constexpr access_facts access_through(type_list<Parts...> /*parts*/,
+                                      type_list<Functors...> /*functors*/);
+
 template <class Iterator>
 inline constexpr access_facts access_of = [] {
   if constexpr (enable_parallel<Iterator> || contiguous<Iterator>) {
@@ -43,10 +47,21 @@ inline constexpr access_facts access_of = [] {
                         !contiguous<Iterator>};
   } else if constexpr (library_adaptor<Iterator>) {
     return Iterator::access;
+  } else if constexpr (foreign_iterator<Iterator>) {
+    using entry = foreign<Iterator>;
+    return detail::access_through(typename entry::parts(), typename entry::functors()) &
+           access_facts{.parallel_writes = !entry::repeats};
   } else {
     return access_facts{deque_iterator<Iterator>, deque_iterator<Iterator>};
   }
 }();
+
+template <class... Parts, class... Functors>
+constexpr access_facts access_through(type_list<Parts...> /*parts*/,
+                                      type_list<Functors...> /*functors*/) {
+  constexpr bool parallel = (enable_parallel<Functors> && ...);
+  return (access_facts{parallel, parallel, sizeof...(Functors) > 0} & ... & access_of<Parts>);
+}
 
 /// Whether threads may share out the assignments of `Source`s to an `Output` range.
 template <class Output, class Source>
@@ -81,6 +96,9 @@ struct footprint {
   bool bare = false;
 };
 
+template <walk How, class Iterator, class Visit>
+void for_each_footprint_of_walk(const Iterator& start, std::size_t count, Visit visit);
+
 /// Calls `visit(footprint)` for each part of `count` elements from `first` that is known.
 template <class Iterator, class Visit>
 void for_each_footprint(const Iterator& first, std::size_t count, Visit visit) {
@@ -90,8 +108,40 @@ void for_each_footprint(const Iterator& first, std::size_t count, Visit visit) {
                     count * sizeof(element), sizeof(element), std::is_pointer_v<Iterator>});
   } else if constexpr (library_adaptor<Iterator>) {
     first.for_each_footprint(count, visit);
+  } else if constexpr (foreign_iterator<Iterator>) {
+    foreign<Iterator>::visit_parts(first, [&]<walk How>(walking<How>, const auto& part) {
+      detail::for_each_footprint_of_walk<How>(part, count, visit);
+    });
   } else if constexpr (deque_iterator<Iterator>) {
     visit(footprint{footprint::shape::deque});
+  }
+}
+
+/// As `for_each_footprint`, for the base of an adaptor that moves over it in this way.
+template <walk How, class Iterator, class Visit>
+void for_each_footprint_of_walk(const Iterator& start, [[maybe_unused]] std::size_t count,
+                                Visit visit) {
+  if constexpr (How == walk::forward) {
+    detail::for_each_footprint(start, count, visit);
+  } else if constexpr (How == walk::backward) {
+    // Without random access no copy runs out of order, and any one element will do.
+    const std::size_t known = random_access<Iterator> ? count : 1;
+    Iterator first = start;
+    if constexpr (random_access<Iterator>) {
+      first += -static_cast<std::iter_difference_t<Iterator>>(known);
+    } else {
+      --first;
+    }
+    detail::for_each_footprint(first, known, [&](footprint part) {
+      part.stride = -part.stride;
+      visit(part);
+    });
+  } else {
+    detail::for_each_footprint(start, 1, [&](footprint part) {
+      if (How == walk::unknown && part.address == nullptr) return;
+      part.form = footprint::shape::scattered;
+      visit(part);
+    });
   }
 }
 

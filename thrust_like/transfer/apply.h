@@ -21,10 +21,11 @@ THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// `target = source`, which nvcc refuses if that is host code.
-template <class Target, class Source>
+/// `target = source`, which nvcc refuses if that is host code. `Output` is what gave `target`.
+template <class Output = void, class Target, class Source>
 THRUST_LIKE_DEVICE void assign_on_device(Target&& target, Source&& source) {
-  static_assert(std::is_reference_v<Target> || std::is_assignable_v<const Target, Source>,
+  static_assert(std::is_reference_v<Target> || writes_through_proxy<Output> ||
+                    std::is_assignable_v<const Target, Source>,
                 "this output gives temporaries, so what is written to it would be lost");
   static_cast<void>(&detail::prove_assigns_on_device<Target, Source>);
   detail::assign_one(detail::unproxied(std::forward<Target>(target)),
@@ -39,8 +40,9 @@ struct assign_result {
 
   template <class Position, class Operands>
   THRUST_LIKE_DEVICE void operator()(const Position& position, const Operands& all) const {
-    all.give_to(
-        [&](const auto&... values) { detail::assign_on_device(*position, function(values...)); });
+    all.give_to([&](const auto&... values) {
+      detail::assign_on_device<Position>(*position, function(values...));
+    });
   }
 };
 

@@ -77,7 +77,7 @@ constexpr void require_device_copy() {
   static_assert(random_access<Input> && random_access<Output>,
                 "an iterator needs random access to be used on the device");
   static_assert(
-      std::is_reference_v<std::iter_reference_t<Output>> ||
+      std::is_reference_v<std::iter_reference_t<Output>> || writes_through_proxy<Output> ||
           std::is_assignable_v<const std::iter_reference_t<Output>, std::iter_reference_t<Input>>,
       "this output gives temporaries, so what is written to it would be lost");
   detail::require_device_element<std::iter_value_t<Input>>();
