@@ -1,13 +1,8 @@
 # The library's targets: thrust_like::cpu always, and thrust_like::thrust_like where there is a
-# CUDA toolkit.
+# CUDA toolkit. They hold nothing about this machine, so that they can be exported.
 
 find_package(Threads REQUIRED)
 find_package(CUDAToolkit QUIET)
-
-add_library(thrust_like_headers INTERFACE)
-target_include_directories(thrust_like_headers INTERFACE "${PROJECT_SOURCE_DIR}")
-target_compile_features(thrust_like_headers INTERFACE cxx_std_20)
-target_link_libraries(thrust_like_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # For tuple and pair in plain C++ files. nvcc finds its toolkit's copy unaided.
 if(NOT TARGET CCCL::libcudacxx)
@@ -21,21 +16,28 @@ if(NOT TARGET CCCL::libcudacxx)
     find_package(CCCL QUIET ${thrust_like_cccl})
   endif()
 endif()
-target_link_libraries(thrust_like_headers INTERFACE $<TARGET_NAME_IF_EXISTS:CCCL::libcudacxx>)
+
+add_library(thrust_like_headers INTERFACE)
+target_include_directories(thrust_like_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+target_compile_features(thrust_like_headers INTERFACE cxx_std_20)
+target_link_libraries(thrust_like_headers
+  INTERFACE Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:CCCL::libcudacxx>)
 
 add_library(thrust_like_cpu INTERFACE)
 add_library(thrust_like::cpu ALIAS thrust_like_cpu)
 target_compile_definitions(thrust_like_cpu INTERFACE THRUST_LIKE_CPU_DEVICE)
 target_link_libraries(thrust_like_cpu INTERFACE thrust_like_headers)
 
+add_library(thrust_like INTERFACE)
+target_link_libraries(thrust_like INTERFACE thrust_like_headers CUDA::cudart_static)
 if(CUDAToolkit_FOUND)
-  add_library(thrust_like INTERFACE)
   add_library(thrust_like::thrust_like ALIAS thrust_like)
-  target_link_libraries(thrust_like INTERFACE thrust_like_headers CUDA::cudart_static)
-  # CMake 3.25.1 knows no C++20 flag for nvcc.
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)
-    target_compile_options(thrust_like INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  else()
-    target_compile_features(thrust_like INTERFACE cuda_std_20)
-  endif()
+endif()
+
+# CMake 3.25.1 knows no C++20 flag for nvcc. The package's config makes the same choice.
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  target_compile_options(thrust_like
+    INTERFACE $<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>>)
+else()
+  target_compile_features(thrust_like INTERFACE $<BUILD_INTERFACE:cuda_std_20>)
 endif()

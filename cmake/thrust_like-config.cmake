@@ -1,0 +1,26 @@
+# find_package(thrust_like) gives thrust_like::cpu, and thrust_like::thrust_like where there is a
+# CUDA toolkit. Asking for the component cuda makes a missing toolkit an error.
+
+include(CMakeFindDependencyMacro)
+
+find_dependency(Threads)
+if(thrust_like_FIND_REQUIRED_cuda)
+  find_dependency(CUDAToolkit)
+else()
+  find_package(CUDAToolkit QUIET)
+endif()
+if(NOT TARGET CCCL::libcudacxx)
+  find_package(CCCL QUIET CONFIG COMPONENTS libcudacxx HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/thrust_like-cpu.cmake")
+
+if(CUDAToolkit_FOUND AND NOT TARGET thrust_like::thrust_like)
+  include("${CMAKE_CURRENT_LIST_DIR}/thrust_like-cuda.cmake")
+  # CMake 3.25.1 knows no C++20 flag for nvcc.
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    target_compile_options(thrust_like::thrust_like INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  else()
+    target_compile_features(thrust_like::thrust_like INTERFACE cuda_std_20)
+  endif()
+endif()

@@ -1,0 +1,26 @@
+# A project that is not ours. The script `try` builds it in each way of getting the library.
+cmake_minimum_required(VERSION 3.25)
+project(outside LANGUAGES CXX CUDA)
+enable_testing()
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(thrust_like GIT_REPOSITORY "${REPOSITORY}" GIT_TAG "${COMMIT}")
+  FetchContent_MakeAvailable(thrust_like)
+elseif(FOLDER)
+  add_subdirectory("${FOLDER}" thrust_like)
+else()
+  find_package(thrust_like 0.0 QUIET)
+  if(thrust_like_FOUND)
+    message(FATAL_ERROR "${thrust_like_VERSION} passed for another minor version")
+  endif()
+  find_package(thrust_like REQUIRED)
+  find_package(thrust_like ${VERSION} REQUIRED COMPONENTS cuda)
+endif()
+
+add_executable(on_cpu main.cpp)
+target_link_libraries(on_cpu PRIVATE thrust_like::cpu)
+
+configure_file(main.cpp main.cu COPYONLY)
+add_executable(on_cuda main.cu)
+target_link_libraries(on_cuda PRIVATE thrust_like::thrust_like)
