@@ -108,6 +108,25 @@ TEST_F(Parts, FillAndConvertAlike) {
   });
 }
 
+TEST_F(Parts, CopyBatchesAlike) {
+  constexpr std::size_t buffers = 50;
+  const chars sent = support::random_numbers<char>(2 * buffers, 1);
+  for (const part& each : parts()) {
+    tl::device_vector<char> device(buffers);
+    chars expected;
+    std::vector<const char*> from;
+    std::vector<char*> to;
+    for (std::size_t at = 0; at < buffers; ++at) {
+      expected.push_back(sent[2 * at]);
+      from.push_back(&sent[2 * at]);
+      to.push_back(device.data().get() + at);
+    }
+    const std::vector<std::size_t> counts(buffers, 1);
+    each.upload_batch(from.data(), to.data(), counts.data(), buffers);
+    EXPECT_EQ(contents(device), expected) << each.name;
+  }
+}
+
 TEST_F(Parts, ShareTheCacheOfBlocks) {
   each_way([](const part& one, const part& other) {
     one.make(100);

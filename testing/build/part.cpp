@@ -1,6 +1,7 @@
 // Compiled several times into one program, with other compilers and flags each time.
 #include <testing/build/part.h>
 #include <thrust_like/copy.h>
+#include <thrust_like/copy_batch.h>
 #include <thrust_like/fill.h>
 
 #include <typeinfo>
@@ -56,6 +57,8 @@ part this_part() {
   made.narrow = [](tl::device_ptr<int> from, std::size_t count, short* to) {
     tl::copy_n(from, count, to);
   };
+  made.upload_batch = [](const char* const* from, char* const* to, const std::size_t* counts,
+                         std::size_t buffers) { tl::copy_batch(from, to, counts, buffers); };
 
   made.get_limits = [] { return tl::get_limits(); };
   made.set_limits = [](const tl::limits& chosen) { tl::set_limits(chosen); };

@@ -34,6 +34,8 @@ struct part {
   void (*fill)(tl::device_ptr<triple> to, std::size_t count, const triple& value);
   void (*widen)(const short* from, std::size_t count, tl::device_ptr<int> to);
   void (*narrow)(tl::device_ptr<int> from, std::size_t count, short* to);
+  void (*upload_batch)(const char* const* from, char* const* to, const std::size_t* counts,
+                       std::size_t buffers);
 
   tl::limits (*get_limits)();
   void (*set_limits)(const tl::limits& chosen);
