@@ -58,6 +58,8 @@ if(CMAKE_CUDA_COMPILER)
   set_target_properties(nvcc_80 PROPERTIES CUDA_ARCHITECTURES 80-virtual)
 
   thrust_like_add_linking_tests(cuda objects plain nvcc_75)
+  # The optimised part inlines some of a call, and takes the rest from both of the others.
+  thrust_like_add_linking_tests(cuda objects plain nvcc_75 nvcc_80)
   thrust_like_add_linking_tests(cuda shared plain nvcc_75)
   thrust_like_add_linking_tests(cuda shared nvcc_75 nvcc_80)
 endif()

@@ -134,7 +134,10 @@ auto packing_stage(shared_batch list, batch_slice round, run_on threads, std::si
   };
 }
 
-template <direction Direction, device_runtime Runtime>
+// `Kernels` makes the callers of `in_rounds`, and through their lambdas that too, other functions
+// in a .cpp file than in a .cu file. The linker could otherwise pair one that packs with no launch.
+
+template <direction Direction, device_runtime Runtime, bool Kernels = compiles_kernels>
 void stage_batch(stream_order order, const shared_batch& list) {
   if (order.record == nullptr) order = order.blocking();
   if (!order.waits) order.record->kept.push_back(list);
@@ -143,7 +146,7 @@ void stage_batch(stream_order order, const shared_batch& list) {
     passage<Runtime> way(order, Direction, {round.bytes(), 1, threads});
     const stream_call<Runtime>& call = way.call();
     // One is enough, since the stream takes the chunks in turn.
-    const bool packs = compiles_kernels && worth_kernel(round);
+    const bool packs = Kernels && worth_kernel(round);
     temporary_array<std::byte, Runtime> packed(
         call, packs ? std::min(round.bytes(), way.ring().slab_bytes()) : 0);
 
@@ -195,10 +198,10 @@ void copy_batch_across(stream_order order, const shared_batch& list, bool pinned
 }
 
 /// A graph would outlive the list, and a kernel is only sure to reach its own device.
-template <device_runtime Runtime>
+template <device_runtime Runtime, bool Kernels = compiles_kernels>
 void copy_batch_within(stream_order order, const shared_batch& list, bool two_devices) {
   const trace_range traced("on the device");
-  if (!compiles_kernels || two_devices || !worth_kernel(list->all()) ||
+  if (!Kernels || two_devices || !worth_kernel(list->all()) ||
       detail::being_captured<Runtime>(order)) {
     const stream_call<Runtime> call(order);
     detail::queue_straight(call, list->all());

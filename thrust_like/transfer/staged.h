@@ -68,52 +68,55 @@ std::size_t stage(stream_order order, const Device& device, std::size_t count, r
   return moved;
 }
 
+// `Wire` can differ between .cpp and .cu files. As a parameter it is part of each lambda's name, so
+// the linker cannot pair one file's host stage with the other's device stage.
+
 /// Uploads up to `most` elements in order, and returns how many there were.
-template <device_runtime Runtime, class Input, class End, class Output>
+template <device_runtime Runtime, class Input, class End, class Output,
+          class Wire = upload_wire_t<Input, Output>>
 std::size_t upload_in_order(stream_order order, serial_reader<Input, End>& reader, std::size_t most,
                             const Output& out) {
-  using wire = upload_wire_t<Input, Output>;
-  if constexpr (gives_owning_temporaries<Input> && std::same_as<wire, std::iter_value_t<Input>>) {
-    std::vector<wire> kept;
+  if constexpr (gives_owning_temporaries<Input> && std::same_as<Wire, std::iter_value_t<Input>>) {
+    std::vector<Wire> kept;
     std::size_t moved = 0;
     for (; moved < most && !reader.done(); moved += kept.size()) {
       kept.clear();
       auto keeper = std::back_inserter(kept);
-      reader.read(keeper, std::min(most - moved, elements_in<wire>(mib)));
+      reader.read(keeper, std::min(most - moved, elements_in<Wire>(mib)));
       serial_reader part(kept.cbegin(), kept.size());
       detail::upload_in_order<Runtime>(order, part, kept.size(), detail::advanced(out, moved));
     }
     return moved;
   } else {
-    return detail::stage<direction::to_device, wire, Runtime>(
+    return detail::stage<direction::to_device, Wire, Runtime>(
         order.blocking(), out, most, run_on::caller,
         [&](staged_range& piece, std::size_t /*ring_bytes*/) {
-          auto writer = detail::wire_writer<Input>(reinterpret_cast<wire*>(piece.staged));
+          auto writer = detail::wire_writer<Input>(reinterpret_cast<Wire*>(piece.staged));
           piece.count = reader.read(writer, piece.count);
         });
   }
 }
 
-template <device_runtime Runtime, class Input, class Output>
+template <device_runtime Runtime, class Input, class Output,
+          class Wire = upload_wire_t<Input, Output>>
 Output upload(stream_order order, Input first, std::size_t count, const Output& out) {
-  using wire = upload_wire_t<Input, Output>;
-  using writer = decltype(detail::wire_writer<Input>(std::declval<wire*>()));
+  using writer = decltype(detail::wire_writer<Input>(std::declval<Wire*>()));
   if constexpr (copies_in_parallel<Input, writer>) {
-    const run_on threads = threads_for(count * sizeof(wire));
-    detail::stage<direction::to_device, wire, Runtime>(
+    const run_on threads = threads_for(count * sizeof(Wire));
+    detail::stage<direction::to_device, Wire, Runtime>(
         copies_unattended<Input, writer> ? order : order.blocking(), out, count, threads,
         [=](staged_range piece, std::size_t /*ring_bytes*/) {
-          const auto produce = [&](wire* room, std::size_t skip, std::size_t run) {
+          const auto produce = [&](Wire* room, std::size_t skip, std::size_t run) {
             detail::copy_run(detail::advanced(first, piece.first + skip), run,
                              detail::wire_writer<Input>(room));
           };
-          auto* staged = reinterpret_cast<wire*>(piece.staged);
+          auto* staged = reinterpret_cast<Wire*>(piece.staged);
           if (threads == run_on::caller) return produce(staged, 0, piece.count);
-          if (!uploads_through_cache(count * sizeof(wire))) {
+          if (!uploads_through_cache(count * sizeof(Wire))) {
             return detail::produce_uncached(staged, piece.count, produce);
           }
           produce(staged, 0, piece.count);
-          demote(piece.staged, piece.count * sizeof(wire));
+          demote(piece.staged, piece.count * sizeof(Wire));
         });
   } else {
     serial_reader reader(std::move(first), count);
@@ -135,49 +138,49 @@ Output upload_until(stream_order order, Input first, Sentinel last, Output out) 
   return out;
 }
 
-template <device_runtime Runtime, class Input, class Output>
+template <device_runtime Runtime, class Input, class Output,
+          class Wire = download_wire_t<Input, Output>>
 Output download(stream_order order, const Input& first, std::size_t count, Output out) {
-  using wire = download_wire_t<Input, Output>;
   if constexpr (gives_owning_temporaries<Input>) {
     const stream_call<Runtime> call(detail::order_beside<Runtime>(
         order.blocking(), detail::require_reach<side::device, Runtime>(first)));
-    const std::size_t step = std::min(count, elements_in<wire>(max_bounce_bytes));
-    temporary_array<wire, Runtime> kept(call, step);
+    const std::size_t step = std::min(count, elements_in<Wire>(max_bounce_bytes));
+    temporary_array<Wire, Runtime> kept(call, step);
     for (std::size_t moved = 0; moved < count; moved += step) {
       const std::size_t length = std::min(step, count - moved);
       detail::with_copies(
-          call, detail::advanced(first, moved), length, kept.data(), [&](const wire* part) {
+          call, detail::advanced(first, moved), length, kept.data(), [&](const Wire* part) {
             out = detail::download<Runtime>({call.stream()}, part, length, std::move(out));
           });
     }
     call.wait();
     kept.mark_idle();
     return out;
-  } else if constexpr (writes_in_parallel<Output, wire>) {
-    const run_on threads = threads_for(count * sizeof(wire));
-    detail::stage<direction::to_host, wire, Runtime>(
-        copies_unattended<const wire*, Output> ? order : order.blocking(), first, count, threads,
+  } else if constexpr (writes_in_parallel<Output, Wire>) {
+    const run_on threads = threads_for(count * sizeof(Wire));
+    detail::stage<direction::to_host, Wire, Runtime>(
+        copies_unattended<const Wire*, Output> ? order : order.blocking(), first, count, threads,
         [=](staged_range piece, std::size_t ring_bytes) {
-          const auto* staged = reinterpret_cast<const wire*>(piece.staged);
+          const auto* staged = reinterpret_cast<const Wire*>(piece.staged);
           const auto produce = [&](auto to, std::size_t skip, std::size_t run) {
             detail::copy_run(staged + skip, run, to);
           };
           const Output to = detail::advanced(out, piece.first);
           if (threads == run_on::caller) return produce(to, 0, piece.count);
           detail::prepare_to_write(out, count, piece.first, piece.count);
-          if constexpr (overwrites_memory<Output, const wire&>) {
+          if constexpr (overwrites_memory<Output, const Wire&>) {
             detail::produce_uncached(detail::raw_address(to), piece.count, produce);
           } else {
             produce(to, 0, piece.count);
           }
-          vacate_piece(piece.staged, piece.count * sizeof(wire), ring_bytes);
+          vacate_piece(piece.staged, piece.count * sizeof(Wire), ring_bytes);
         });
     return detail::advanced(out, count);
   } else {
-    detail::stage<direction::to_host, wire, Runtime>(
+    detail::stage<direction::to_host, Wire, Runtime>(
         order.blocking(), first, count, run_on::caller,
         [&](staged_range piece, std::size_t /*ring_bytes*/) {
-          out = detail::copy_run(reinterpret_cast<const wire*>(piece.staged), piece.count,
+          out = detail::copy_run(reinterpret_cast<const Wire*>(piece.staged), piece.count,
                                  std::move(out));
         });
     return out;
