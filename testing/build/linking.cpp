@@ -32,7 +32,9 @@ class WithoutGpuParts : public testing::Test {
     const char* listed = std::getenv("PLUGINS");  // NOLINT(concurrency-mt-unsafe): nobody sets it
     std::istringstream paths(listed ? listed : "");
     for (std::string path; std::getline(paths, path, ':');) {
-      EXPECT_NE(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), nullptr) << path;
+      void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+      ASSERT_NE(plugin, nullptr) << path;
+      dlclose(plugin);  // which must leave it in place
     }
   }
 

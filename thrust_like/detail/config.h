@@ -45,6 +45,10 @@
 #define THRUST_LIKE_NODISCARD_TYPE [[nodiscard]]
 #endif
 
+// Marks state of which the process has one copy, even where shared libraries hide their symbols.
+// Vectors, streams and futures that pass between the libraries depend on it.
+#define THRUST_LIKE_PROCESS_WIDE [[gnu::visibility("default")]]
+
 // Enclose code whose implicit conversions are the ones that the caller asked for.
 #define THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS                                       \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \

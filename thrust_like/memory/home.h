@@ -46,7 +46,7 @@ struct home_stretch {
 };
 
 /// Set while any home covers memory, so that other programs take no lock.
-inline std::atomic<home_stretch (*)(const void*)> home_finder = nullptr;
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<home_stretch (*)(const void*)> home_finder = nullptr;
 
 inline bool any_home() { return home_finder.load() != nullptr; }
 

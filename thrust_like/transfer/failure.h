@@ -13,7 +13,7 @@ using failure_handler = void (*)(std::exception_ptr failure);
 
 namespace detail {
 
-inline std::atomic<failure_handler> chosen_failure_handler = nullptr;
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<failure_handler> chosen_failure_handler = nullptr;
 
 inline void report_failure(const std::exception_ptr& failure) noexcept {
   try {

@@ -79,9 +79,9 @@ class transfer_limits {
     return limit.load();
   }
 
-  static inline std::atomic<bool> workers_are_chosen = false;
-  static inline std::atomic<std::size_t> worker_limit = unset;
-  static inline std::atomic<std::size_t> staging_limit = unset;
+  THRUST_LIKE_PROCESS_WIDE static inline std::atomic<bool> workers_are_chosen = false;
+  THRUST_LIKE_PROCESS_WIDE static inline std::atomic<std::size_t> worker_limit = unset;
+  THRUST_LIKE_PROCESS_WIDE static inline std::atomic<std::size_t> staging_limit = unset;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -182,7 +182,7 @@ struct cpu_runtime {
     static void barrier() {}
   };
 
-  static inline thread_local bool kernel_running = false;
+  THRUST_LIKE_PROCESS_WIDE static inline thread_local bool kernel_running = false;
 
   static cpu_device& state() { return cpu_device::get(); }
 

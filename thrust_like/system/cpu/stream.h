@@ -80,7 +80,7 @@ class cpu_stream : public std::enable_shared_from_this<cpu_stream> {
     changed_.notify_all();
   }
 
-  static inline std::atomic<std::uint64_t> streams_made = 0;
+  THRUST_LIKE_PROCESS_WIDE static inline std::atomic<std::uint64_t> streams_made = 0;
 
   const std::uint64_t id_ = ++streams_made;
   std::mutex mutex_;

@@ -12,7 +12,7 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 // Each file chooses what stream 0 means, but the linker keeps one copy of an inline function for
 // them all. The legacy stream also waits for the per-thread ones, so it is right for every file,
 // and the per-thread stream is used only when no file that includes this one chose otherwise.
-inline std::atomic<bool> some_file_uses_legacy_stream = false;
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<bool> some_file_uses_legacy_stream = false;
 #if !defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
 inline const bool legacy_stream_noted = some_file_uses_legacy_stream.exchange(true);
 #endif

@@ -1,6 +1,7 @@
 // The two events after which the library's own threads cannot be relied on: exit and fork.
 #pragma once
 
+#include <thrust_like/detail/immortal.h>
 #include <thrust_like/system/host/threads.h>
 
 #include <pthread.h>
@@ -10,8 +11,10 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-inline std::atomic<bool> process_is_exiting = false;  // set only after `stop_at_exit`
-inline std::atomic<bool> process_is_fork = false;     // a child, which has none of those threads
+/// Set only after `stop_at_exit`.
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<bool> process_is_exiting = false;
+/// A child, which has none of those threads.
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<bool> process_is_fork = false;
 
 /// Has `process_is_fork` set in the children that are forked from now on.
 inline void notice_forks() {
@@ -22,7 +25,6 @@ inline void notice_forks() {
 /// system shuts down if that has started by now.
 template <void (*Stop)()>
 void stop_at_exit() {
-  keep_module_loaded();
   notice_forks();
   std::atexit([] {
     process_is_exiting.store(true);

@@ -3,7 +3,6 @@
 
 #include <thrust_like/system/host/cores.h>
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -32,17 +31,9 @@ class signals_blocked {
   sigset_t before_{};
 };
 
-/// Makes `dlclose` leave in place the shared library that holds the calling code.
-inline void keep_module_loaded() {
-  Dl_info module{};
-  // A function's address could be that of its twin in another library; a literal's cannot.
-  if (dladdr("", &module) != 0) dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-}
-
 /// Starts a thread that may use all of the process's cores. Throws `std::system_error`.
 template <class Body>
 std::thread start_thread(Body body) {
-  keep_module_loaded();
   const signals_blocked blocked;
   std::thread thread(std::move(body));
   const cpu_set_t cores = process_affinity();
