@@ -22,6 +22,7 @@ endfunction()
 add_subdirectory(transfer)
 add_subdirectory(algorithm)
 add_subdirectory(block)
+add_subdirectory(compile)
 
 get_property(commands GLOBAL PROPERTY thrust_like_benchmark_commands)
 add_custom_target(run_benchmarks ${commands} USES_TERMINAL)

@@ -143,10 +143,12 @@ class THRUST_LIKE_NODISCARD_TYPE future : public future<void> {
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same, with a result
   T get() const {
     future<void>::get();
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it throws for a detached failure
+    T& result = result_.value();
     if constexpr (std::copy_constructible<T>) {
-      return result_.value();
+      return result;
     } else {
-      return std::move(result_).value();
+      return std::move(result);
     }
   }
 
