@@ -1,4 +1,4 @@
-// `tuple`, `make_tuple`, `tie` and `get`.
+// `tuple`, and the functions and traits that go with it.
 #pragma once
 
 #include <thrust_like/traits/tuple.h>

@@ -384,6 +384,33 @@ TEST(BatchAsync, ReleasingAVectorWaitsOnlyIfItHasABuffer) {
   EXPECT_TRUE(same(contents(joined), bytes(8000, 7)));
 }
 
+TEST(Batch, WithinTheDeviceNosyncOnlyQueues) {
+  constexpr int count = 200;
+  const std::vector<int> input = random_numbers<int>(count, 1);
+  const tl::device_vector<int> source = input;
+  tl::device_vector<int> target(count);
+  std::vector<tl::device_ptr<const int>> sources;
+  std::vector<tl::device_ptr<int>> destinations;
+  for (int at = 0; at < count; ++at) {
+    sources.push_back(source.data() + at);
+    destinations.push_back(target.data() + (count - 1 - at));
+  }
+  const tl::stream stream;
+  const auto queue = [&] {
+    tl::copy_batch(tl::cuda::par_nosync.on(stream), sources.begin(), destinations.begin(),
+                   tl::make_constant_iterator(1), count);
+  };
+  queue();  // a first launch waits
+  stream.synchronize();
+  target.assign(count, 0);
+  stall held(stream, std::chrono::seconds(5));
+  queue();
+  EXPECT_FALSE(held.over());
+  held.release();
+  stream.synchronize();
+  EXPECT_EQ(contents(target), std::vector<int>(input.rbegin(), input.rend()));
+}
+
 TEST(Batch, FollowsTheStreamOfEachVectorThatHasOne) {
   const tl::stream one, other;
   tl::device_vector<int> left(tl::device.on(one), 4, 0), right(tl::device.on(other), 4, 0);

@@ -163,6 +163,28 @@ TEST(Transform, Zipped) {
   EXPECT_EQ(differences, (std::vector{2, 4}));
 }
 
+struct swapped {
+  THRUST_LIKE_HOST_DEVICE auto operator()(const int& left, const int& right) const {
+    return tl::tie(right, left);
+  }
+};
+
+struct looked_up {
+  tl::device_ptr<int> table;
+  THRUST_LIKE_HOST_DEVICE auto operator()(int index) const { return table[index]; }
+};
+
+TEST(Transform, ResultsThatReferToTheDeviceReachTheHostAsValues) {
+  tl::device_vector<int> left = {1, 0}, right = {7, 8};
+  std::vector<tl::tuple<int, int>> pairs(2);
+  tl::transform(left.begin(), left.end(), right.begin(), pairs.begin(), swapped{});
+  EXPECT_TRUE(pairs[0] == tl::make_tuple(7, 1) && pairs[1] == tl::make_tuple(8, 0));
+
+  std::vector<int> found(2);
+  tl::transform(left.begin(), left.end(), found.begin(), looked_up{right.data()});
+  EXPECT_EQ(found, (std::vector{8, 7}));
+}
+
 TEST(Transform, AHostFunctorSeesEachElementOnceInOrderOnTheCaller) {
   const std::vector<int> input(mib, 1);
   std::deque<int> output(input.size());

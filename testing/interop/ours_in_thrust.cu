@@ -85,6 +85,19 @@ static_assert(!thrust::is_contiguous_iterator_v<tl::reverse_iterator<on_gpu>>);
 static_assert(std::same_as<decltype(thrust::raw_pointer_cast(on_gpu())), int*>);
 static_assert(std::same_as<decltype(thrust::raw_reference_cast(*on_gpu())), int&>);
 
+/// An adaptor as users write them, which says no more than its base does.
+template <class Base>
+struct hand_written : std::iterator_traits<Base> {};
+
+struct derived_vector : tl::device_vector<int> {};
+
+static_assert(std::is_same_v<tl::iterator_system_t<hand_written<tl::device_ptr<int>>>,
+                             tl::device_system_tag>);
+static_assert(std::is_same_v<decltype(thrust::device_pointer_cast(tl::device_ptr<int>())),
+                             thrust::device_ptr<int>>);
+static_assert(std::equality_comparable<derived_vector>);
+static_assert(tl::raw_pointer_cast(static_cast<void*>(nullptr)) == nullptr);
+
 TEST(OursInThrust, SortReduceAndScan) {
   numbers expected = support::random_numbers<int>(100'003, 1);
   tl::device_vector<int> values = expected;

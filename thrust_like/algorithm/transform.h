@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -28,10 +29,31 @@ inline constexpr bool device_lambda =
     false;
 #endif
 
+/// A `Result` that refers to nothing, since what it refers to stays on the device.
+template <class Result>
+struct detached {
+  using type = Result;
+};
+
+template <class Result>
+using detached_t = typename detached<std::remove_cvref_t<Result>>::type;
+
+template <element_proxy Proxy>
+struct detached<Proxy> {
+  using type = typename Proxy::value_type;
+};
+
+template <template <class...> class Tuple, class... Members>
+  requires tuples_alike<Tuple<Members...>, std::tuple<Members...>>
+struct detached<Tuple<Members...>> {
+  using type = std::conditional_t<zipped<Tuple<Members...>>, tuple<detached_t<Members>...>,
+                                  Tuple<detached_t<Members>...>>;
+};
+
 /// The type in which results come down to the host: the functor's, or else the output's.
 template <class Function, class Output, class... Inputs>
 struct result_on_wire {
-  using type = std::remove_cvref_t<decltype(std::declval<Function&>()(
+  using type = detached_t<decltype(std::declval<Function&>()(
       std::declval<const std::iter_value_t<Inputs>&>()...))>;
 };
 

@@ -13,14 +13,14 @@ THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-template <class Vector>
-inline constexpr bool is_any_vector = outside_vector<Vector>;
-
 template <class T, class System, class Allocator>
-inline constexpr bool is_any_vector<vector<T, System, Allocator>> = true;
+void as_own_vector(const vector<T, System, Allocator>*);
 
-template <class T, class System, class Allocator, class Other>
-  requires is_any_vector<Other>
+template <class Vector>
+concept any_vector =
+    outside_vector<Vector> || requires(Vector* own) { detail::as_own_vector(own); };
+
+template <class T, class System, class Allocator, any_vector Other>
 bool operator==(const vector<T, System, Allocator>& left, const Other& right) {
   if (left.size() != right.size()) return false;
   return detail::as_call("vector", [&] {
@@ -58,8 +58,7 @@ auto compare_elements(const Left& left, const Right& right) {
 }
 
 /// Lexicographic. Device elements come to the host a part at a time.
-template <class T, class System, class Allocator, class Other>
-  requires is_any_vector<Other>
+template <class T, class System, class Allocator, any_vector Other>
 auto operator<=>(const vector<T, System, Allocator>& left, const Other& right) {
   const auto compare = detail::compare_elements<T, typename Other::value_type>;
   using ordering = std::invoke_result_t<decltype(compare), T, typename Other::value_type>;

@@ -13,10 +13,13 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
+// Within the older drivers' limit of 4 KiB on a kernel's parameters.
+inline constexpr std::size_t max_literal_bytes = 4000;
+
 struct literal_kernel {
   std::byte* to;
   std::size_t count;
-  std::byte bytes[4000];  // the older drivers' limit on a kernel's parameters is 4 KiB
+  std::byte bytes[max_literal_bytes];
 
   template <class Group>
   THRUST_LIKE_DEVICE void operator()(Group group, std::size_t /*block*/) const {
@@ -36,7 +39,7 @@ void queue_literal(const stream_call<Runtime>& call, void* target, const void* s
   const auto* from = static_cast<const std::byte*>(source);
   for (std::size_t at = 0, step = 0; at < bytes; at += step) {
     if constexpr (compiles_kernels) {
-      step = std::min(bytes - at, sizeof literal_kernel::bytes);
+      step = std::min(bytes - at, max_literal_bytes);
       literal_kernel kernel{to + at, step, {}};
       std::memcpy(kernel.bytes, from + at, step);
       call.launch(1, kernel);

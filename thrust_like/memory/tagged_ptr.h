@@ -184,5 +184,23 @@ THRUST_LIKE_INLINE constexpr auto raw_pointer_cast(Pointer address) {
   return detail::raw_address(address);
 }
 
+template <class Void>
+  requires std::is_void_v<Void>
+THRUST_LIKE_INLINE constexpr Void* raw_pointer_cast(Void* address) {
+  return address;
+}
+
 }  // namespace by_name_only
 }  // namespace THRUST_LIKE_NAMESPACE
+
+#ifdef THRUST_LIKE_SHARES_THRUSTS_DEVICE
+THRUST_NAMESPACE_BEGIN
+
+template <class T, ::thrust_like::detail::device_tag System>
+THRUST_LIKE_INLINE device_ptr<T> device_pointer_cast(
+    ::thrust_like::detail::tagged_ptr<T, System> address) {
+  return device_ptr<T>(address.get());
+}
+
+THRUST_NAMESPACE_END
+#endif

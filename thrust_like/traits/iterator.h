@@ -31,6 +31,15 @@ template <class Iterator>
   requires(!requires { typename Iterator::system_tag; } && foreign_iterator<Iterator>)
 struct stated_tag<Iterator> : foreign<Iterator>::home {};
 
+/// An adaptor of the user's that takes its category from one of our iterators.
+template <class Iterator>
+  requires(
+      !requires { typename Iterator::system_tag; } && !foreign_iterator<Iterator> &&
+      requires { typename Iterator::iterator_category::category_system; })
+struct stated_tag<Iterator> {
+  using type = typename Iterator::iterator_category::category_system;
+};
+
 template <class Iterator>
 using stated_tag_t = typename stated_tag<Iterator>::type;
 

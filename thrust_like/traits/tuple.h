@@ -14,5 +14,7 @@ using ::cuda::std::make_tuple;
 using ::cuda::std::pair;
 using ::cuda::std::tie;
 using ::cuda::std::tuple;
+using ::cuda::std::tuple_element;
+using ::cuda::std::tuple_size;
 
 }  // namespace THRUST_LIKE_NAMESPACE

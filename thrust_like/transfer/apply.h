@@ -41,6 +41,9 @@ struct assign_result {
   template <class Position, class Operands>
   THRUST_LIKE_DEVICE void operator()(const Position& position, const Operands& all) const {
     all.give_to([&](const auto&... values) {
+      static_assert(
+          requires { function(values...); },
+          "the functor cannot be called with const references to these elements");
       detail::assign_on_device<Position>(*position, function(values...));
     });
   }

@@ -5,7 +5,7 @@
 // chunk has so few buffers that each can go straight.
 #pragma once
 
-#include <thrust_like/memory/temporary_array.h>
+#include <thrust_like/memory/snapshot.h>
 #include <thrust_like/transfer/batch_kernel.h>
 #include <thrust_like/transfer/batch_list.h>
 #include <thrust_like/transfer/on_host.h>
@@ -94,10 +94,15 @@ void in_rounds(stream_order order, const batch_list& list, Use use) {
   for (std::size_t first = 0; first < list.size(); first += max_round_buffers) {
     const batch_slice round = list.slice(first, std::min(max_round_buffers, list.size() - first));
     if (listed) {
-      detail::copy_pageable<direction::to_device, Runtime>(
-          order, reinterpret_cast<std::byte*>(table.data()),
-          reinterpret_cast<const std::byte*>(round.buffers),
-          (round.count + 1) * sizeof(listed_buffer));
+      auto* to = reinterpret_cast<std::byte*>(table.data());
+      const auto* from = reinterpret_cast<const std::byte*>(round.buffers);
+      const std::size_t bytes = (round.count + 1) * sizeof(listed_buffer);
+      // Without a future, a copy of pageable memory would block.
+      if (bytes <= max_literal_bytes || (!order.waits && order.record == nullptr)) {
+        detail::queue_literal(owner, to, from, bytes);
+      } else {
+        detail::copy_pageable<direction::to_device, Runtime>(order, to, from, bytes);
+      }
     }
     use(round, [&]([[maybe_unused]] const stream_call<Runtime>& call, batch_slice slice) {
       slice.buffers = table.data() + (slice.buffers - round.buffers);

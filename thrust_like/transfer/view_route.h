@@ -145,6 +145,7 @@ bool upload_few_rows(stream_order order, const view_box& box, std::size_t size,
   if (!order.waits || box.count() * size >= min_pipeline_bytes) return false;
   const row_copies copies(box, size);
   if (copies.planes.rank > 0 || copies.row_bytes < min_copied_row_bytes) return false;
+  if (Runtime::locate(box.from).kind != memory_kind::pageable) return false;  // partly pinned
   const trace_range traced("pageable upload");
   const stream_call<Runtime> call(detail::order_beside<Runtime>(order, target));
   call.wait();  // it reads ahead of the stream

@@ -16,7 +16,8 @@
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 // What the device packs or unpacks at a time. The link idles while those kernels start, which a
-// larger window makes rarer, at the price of device memory.
+// larger window makes rarer, at the price of device memory. It is no larger than the ring,
+// and so keeps to the staging limit.
 inline constexpr std::size_t view_window_bytes = 16 * mib;
 // A piece that the host transposes holds a band of whole tiles, if that leaves several in a slab.
 inline constexpr std::size_t min_bands_per_slab = 8;
@@ -91,7 +92,8 @@ void stage_view(stream_order order, const view_box& any_order, const pointer_fac
   const stream_call<Runtime>& call = way.call();
   const view_host_stage host{box, count, band, threads, way.ring().bytes()};
   const bool direct = !device_converts && box.dense_count(device_end, sizeof(wire)) == count;
-  const std::size_t window = std::min(count, elements_in<wire>(view_window_bytes));
+  const std::size_t window =
+      std::min(count, elements_in<wire>(std::min(view_window_bytes, way.ring().bytes())));
   temporary_array<wire, Runtime> packed(call, direct ? 0 : window);
 
   const auto device_stage = [&](staged_range bands) {
