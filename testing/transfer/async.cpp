@@ -43,10 +43,10 @@ TEST_P(Async, PageableMemoryIsTouchedOnlyWhenTheStreamGetsThere) {
 
 TEST_P(Async, LaterWorkOnTheStreamSeesEachResult) {
   std::mt19937_64 random(3);  // NOLINT(bugprone-random-generator-seed): repeatable
-  for (const tl::limits& chosen :
-       {tl::limits{0, 64 * kib}, tl::limits{2, mib}, tl::limits{3, 128 * mib}}) {
-    const scoped_limits limits(chosen);
-    const std::size_t count = *chosen.staging_bytes / 16 + random() % 300'000;
+  std::size_t workers = 0;
+  for (const std::size_t staging : {64 * kib, mib, 128 * mib}) {
+    const scoped_limits limits({workers++, staging});
+    const std::size_t count = staging / 16 + random() % 300'000;
     const bytes input = random_bytes(count, random());
     bytes first(count), second(count), last(count), seen;
     tl::device_vector<byte> one(count), other(count);
@@ -60,7 +60,7 @@ TEST_P(Async, LaterWorkOnTheStreamSeesEachResult) {
     EXPECT_TRUE(all.ready());
     EXPECT_TRUE(same(seen, input));
     EXPECT_TRUE(same(second, bytes(count, 9)));
-    EXPECT_LE(staging_bytes(), *chosen.staging_bytes);
+    EXPECT_LE(staging_bytes(), staging);
   }
 }
 
