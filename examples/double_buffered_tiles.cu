@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 namespace {
@@ -25,13 +24,13 @@ __global__ void reverse_tiles(const int* in, int* out) {
   for (int turn = 0; turn < tiles_per_block; ++turn, out += tile) {
     in += tile;
     const int more = turn + 1 < tiles_per_block ? tile : 0;
-    auto next = tl::block::copy_async(group, in, in + more, stages[(turn + 1) % 2]);
+    const auto next = tl::block::copy_async(group, in, in + more, stages[(turn + 1) % 2]);
     pending.wait();
     for (unsigned at = threadIdx.x; at < tile; at += blockDim.x) {
       out[at] = stages[turn % 2][tile - 1 - at];
     }
     group.barrier();  // the next turn overwrites this stage
-    pending = std::move(next);
+    pending = next;
   }
 }
 

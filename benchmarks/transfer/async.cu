@@ -52,6 +52,7 @@ void start_memcpy(bool upload, std::byte* host, std::size_t bytes) {
 
 void add_run(const std::string& name, const std::string& contender, std::size_t bytes,
              const timed_run& run, sampling how = {}) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the benchmark registry owns it
   add(name, contender, bytes, [run] { return static_cast<void>(shared()), run; }, how);
 }
 
