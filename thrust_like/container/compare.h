@@ -17,15 +17,20 @@ template <class T, class System, class Allocator>
 void as_own_vector(const vector<T, System, Allocator>*);
 
 template <class Vector>
-concept any_vector =
-    outside_vector<Vector> || requires(Vector* own) { detail::as_own_vector(own); };
+concept own_vector = requires(Vector* derived) { detail::as_own_vector(derived); };
 
-template <class T, class System, class Allocator, any_vector Other>
-bool operator==(const vector<T, System, Allocator>& left, const Other& right) {
+/// Both are taken as they are, or two vectors of derived classes would be ambiguous in reverse.
+template <class Left, class Right>
+concept compared_here = own_vector<Left> && (own_vector<Right> || outside_vector<Right>);
+
+template <class Left, class Right>
+  requires compared_here<Left, Right>
+bool operator==(const Left& left, const Right& right) {
   if (left.size() != right.size()) return false;
   return detail::as_call("vector", [&] {
     // The host makes the comparison if it has a part in it, which needs no kernel.
-    if constexpr (device_tag<System> || !on_device<typename Other::const_iterator>) {
+    if constexpr (on_device<typename Left::const_iterator> ||
+                  !on_device<typename Right::const_iterator>) {
       return verbs::equal(no_policy{}, left.begin(), left.end(), right.begin());
     } else {
       return verbs::equal(no_policy{}, right.begin(), right.end(), left.begin());
@@ -58,10 +63,11 @@ auto compare_elements(const Left& left, const Right& right) {
 }
 
 /// Lexicographic. Device elements come to the host a part at a time.
-template <class T, class System, class Allocator, any_vector Other>
-auto operator<=>(const vector<T, System, Allocator>& left, const Other& right) {
-  const auto compare = detail::compare_elements<T, typename Other::value_type>;
-  using ordering = std::invoke_result_t<decltype(compare), T, typename Other::value_type>;
+template <class Left, class Right, class T = typename Left::value_type>
+  requires compared_here<Left, Right>
+auto operator<=>(const Left& left, const Right& right) {
+  const auto compare = detail::compare_elements<T, typename Right::value_type>;
+  using ordering = std::invoke_result_t<decltype(compare), T, typename Right::value_type>;
   const std::size_t common = std::min(left.size(), right.size());
   for (std::size_t index = 0; index < common; index += elements_in<T>(mib)) {
     const std::size_t count = std::min(elements_in<T>(mib), common - index);
