@@ -79,8 +79,9 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
     }
   }
   const trace_range traced("on the device");
+  const auto repeated = std::bit_cast<bytes>(value);  // a queued copy may read it until the wait
   const stream_call<Runtime> call(detail::order_beside<Runtime>(order, facts));
-  detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, std::bit_cast<bytes>(value));
+  detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, repeated);
   call.wait();
 }
 
