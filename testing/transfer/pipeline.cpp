@@ -1,11 +1,11 @@
 #include <testing/support/device.h>
 #include <testing/support/new_process.h>
+#include <testing/support/process.h>
 #include <thrust_like/copy.h>
 #include <thrust_like/device_vector.h>
 
 #include <atomic>
 #include <random>
-#include <string>
 #include <thread>
 
 namespace {
@@ -105,7 +105,7 @@ TEST(Pipeline, RidesOutAStallThatBeginsMidway) {
   over = true;
 }
 
-long thread_count() { return std::stol(tl::detail::line_after("/proc/self/status", "Threads:")); }
+long thread_count() { return status_field("Threads"); }
 
 TEST(NewProcess, StagingAndWorkersComeOnlyAsTheyPayOff) {
   const auto body = [] {
