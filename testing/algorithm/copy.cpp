@@ -270,6 +270,9 @@ TEST(WithoutGpuCopy, OnTheHostItTakesAnyIterators) {
   tl::copy(words.begin(), words.end(), std::back_inserter(copied));
   EXPECT_EQ(copied, (std::vector<std::string>{"a", "bb"}));
 
+  tl::copy(words, std::back_inserter(copied));
+  EXPECT_EQ(copied, (std::vector<std::string>{"a", "bb", "a", "bb"}));
+
   std::istringstream text("1 2 3");
   double numbers[3] = {};
   tl::copy(tl::host, std::istream_iterator<int>(text), std::istream_iterator<int>(), numbers);

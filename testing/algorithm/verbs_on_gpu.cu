@@ -9,8 +9,6 @@ namespace gpu_verbs {
 
 using namespace support;
 
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
 // nvcc allows no extended lambda in a test's body, which is a private member.
 void check_lambdas() {
   const std::vector<int> host = {1, 2, 3};

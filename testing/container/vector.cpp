@@ -220,14 +220,17 @@ TEST(DeviceVector, ConvertsAndComparesAcrossTypesAndSystems) {
 }
 
 TEST(DeviceVector, OrdersByTheFirstElementThatDiffers) {
-  const tl::device_vector<int> low(300'000, 4);
-  tl::device_vector<int> high = low;
-  EXPECT_TRUE(low <= high && low >= high);
-  for (const std::size_t at : {299'999, 150'000, 149'999, 20'000, 0}) {
-    high[at] = 5;
-    EXPECT_TRUE(low < high) << at;
-    high[at] = 3;
-    EXPECT_TRUE(low > high) << at;
+  for (const std::size_t count : {300'000, 4'500'001}) {  // the second takes two passes
+    const tl::device_vector<int> low(count, 4);
+    tl::device_vector<int> high = low;
+    EXPECT_TRUE(low <= high && low >= high);
+    // Each difference is outweighed by the next, which comes before it.
+    bool greater = false;
+    for (const std::size_t at : {count - 1, 131'073UL, 131'072UL, 131'071UL, 0UL}) {
+      greater = !greater;
+      high[at] = greater ? 5 : 3;
+      EXPECT_EQ(low < high, greater) << at;
+    }
   }
 }
 

@@ -17,8 +17,6 @@ namespace {
 using namespace support;
 using vector = tl::device_vector<int>;
 
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
 /// Counts the elements that are not `expected`, and then overwrites them all.
 __global__ void check_and_spoil(int* values, int count, int expected, int* wrong) {
   for (int at = static_cast<int>(threadIdx.x); at < count; at += static_cast<int>(blockDim.x)) {

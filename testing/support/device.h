@@ -23,6 +23,8 @@
 
 namespace tl = thrust_like;
 
+#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
+
 namespace support {
 
 using runtime = tl::detail::default_runtime;

@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started
   const bool required = std::getenv("THRUST_LIKE_REQUIRE_GPU") != nullptr;
 #ifdef THRUST_LIKE_CPU_DEVICE
-  // The CPU system leaves blocking copies of bytes out of the pipeline unless it is given workers.
+  // The CPU system leaves copies of bytes out of the pipeline unless it is given workers.
   setenv("THRUST_LIKE_WORKERS", "3", 0);  // NOLINT(concurrency-mt-unsafe): as above
 #endif
 

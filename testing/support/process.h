@@ -13,7 +13,7 @@ namespace support {
 
 /// A number in /proc/self/status, or in that of a thread's folder.
 inline long status_field(const std::string& name, const std::string& folder = "/proc/self") {
-  return std::stol(thrust_like::detail::line_after(folder + "/status", name + ":"));
+  return std::stol(thrust_like::detail::line_after(folder + "/status", (name + ":").c_str()));
 }
 
 /// The folders under /proc of the threads that the library has started.

@@ -16,8 +16,6 @@ namespace {
 using namespace support;
 using byte = unsigned char;
 
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
 TEST(WithoutGpuCuda, AMissingDeviceIsASystemErrorThatNamesTheCause) {
   expect_in_new_process([] {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);  // NOLINT(concurrency-mt-unsafe): one thread

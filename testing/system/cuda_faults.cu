@@ -18,8 +18,6 @@ using namespace support;
 using numbers = std::vector<int>;
 using vector = tl::device_vector<int>;
 
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
 constexpr unsigned seconds_to_hang = 60;  // after which a signal ends the process
 
 std::atomic<int> failures_reported = 0;

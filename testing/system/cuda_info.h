@@ -1,6 +1,7 @@
 // What the CUDA tests of `get_info` share: checks of an answer, and things to ask about.
 #pragma once
 
+#include <testing/support/device.h>
 #include <thrust_like/device_vector.h>
 #include <thrust_like/info.h>
 #include <thrust_like/stream.h>
@@ -12,8 +13,6 @@
 #include <typeinfo>
 
 namespace tl = thrust_like;
-
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
 
 namespace info_test {
 

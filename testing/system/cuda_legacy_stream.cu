@@ -13,8 +13,6 @@ using namespace support;
 using numbers = std::vector<int>;
 using vector = tl::device_vector<int>;
 
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
-
 auto blocking_stream() {
   cudaStream_t made = nullptr;
   EXPECT_EQ(cudaStreamCreate(&made), cudaSuccess);

@@ -104,7 +104,7 @@ TEST(Workers, GiveWayToThreadsThatWantEveryCore) {
 TEST(Payoff, RestsThePipelineOnlyOnceItsSavingsAreLost) {
   using std::chrono::milliseconds;
   tl::detail::payoff account;
-  auto now = tl::detail::payoff::clock::now();
+  auto now = tl::detail::host_clock::now();
   const auto pipelined = [&](int taken) {
     const auto start = std::exchange(now, now + milliseconds(taken));
     account.note_pipelined(mib, start, now);
@@ -179,15 +179,15 @@ TEST(Limits, TheTightestContainerQuotaCounts) {
   std::ofstream(mount + "/pod/cpu.max") << "350000 100000\n";
   std::ofstream(mount + "/pod/job/cpu.max") << "max 100000\n";
   std::ofstream(mount + "/pod/job/step/cpu.max") << "50000 100000\n";
-  EXPECT_EQ(tl::detail::quota_cores(mount, "/pod/job"), 3U);
-  EXPECT_EQ(tl::detail::quota_cores(mount, "/pod/job/step"), 1U);
-  EXPECT_EQ(tl::detail::quota_cores(mount, "/"), UINT_MAX);
+  EXPECT_EQ(tl::detail::quota_cores(mount.c_str(), "/pod/job"), 3U);
+  EXPECT_EQ(tl::detail::quota_cores(mount.c_str(), "/pod/job/step"), 1U);
+  EXPECT_EQ(tl::detail::quota_cores(mount.c_str(), "/"), UINT_MAX);
 
   std::ofstream(mount + "/cpu.cfs_period_us") << "50000\n";
   std::ofstream(mount + "/cpu.cfs_quota_us") << "-1\n";
-  EXPECT_EQ(tl::detail::quota_cores(mount, ""), UINT_MAX);
+  EXPECT_EQ(tl::detail::quota_cores(mount.c_str(), ""), UINT_MAX);
   std::ofstream(mount + "/cpu.cfs_quota_us") << "100000\n";
-  EXPECT_EQ(tl::detail::quota_cores(mount, ""), 2U);
+  EXPECT_EQ(tl::detail::quota_cores(mount.c_str(), ""), 2U);
   std::filesystem::remove_all(mount);
 }
 

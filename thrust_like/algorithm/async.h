@@ -39,12 +39,7 @@ auto copy_async(const Policy& policy, Source&& source, Destination&& destination
   static_assert(outlives_call<Destination> || !any_range<Destination>,
                 "the destination of copy_async is a temporary, and would be gone before the copy");
   const auto copy_from = [&](const auto& queued, auto& range) {
-    if constexpr (any_range<Destination>) {
-      return verbs::copy(queued, range, destination);
-    } else {
-      return verbs::copy(queued, std::ranges::begin(range), std::ranges::end(range),
-                         std::forward<Destination>(destination));
-    }
+    return verbs::copy(queued, range, std::forward<Destination>(destination));
   };
   if constexpr (is_initializer_list<std::remove_cv_t<Source>>) {
     return verbs::copy_async(policy, std::vector(source), std::forward<Destination>(destination));

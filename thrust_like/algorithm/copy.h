@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <iterator>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE {
@@ -48,11 +47,18 @@ auto copy(const Policy& policy, Source&& source, Destination&& destination) {
   const auto count = std::ranges::distance(source);
   const auto room = std::ranges::distance(destination);
   if (count != room) {
-    throw std::invalid_argument("thrust_like::copy: the source has " +
-                                std::to_string(count_of(count)) + " elements and the destination " +
-                                std::to_string(count_of(room)));
+    throw std::invalid_argument(
+        formatted("thrust_like::copy: the source has %zu elements and the destination %zu",
+                  count_of(count), count_of(room)));
   }
   return verbs::copy_n(policy, std::ranges::begin(source), count, std::ranges::begin(destination));
+}
+
+template <policy Policy, any_range Source, class Output>
+  requires(!any_range<Output>)
+auto copy(const Policy& policy, Source&& source, Output&& out) {
+  return verbs::copy(policy, std::ranges::begin(source), std::ranges::end(source),
+                     std::forward<Output>(out));
 }
 
 template <policy Policy, any_view Source, any_view Destination>
@@ -73,7 +79,7 @@ void copy(const Policy& policy, const Source& source, const Destination& destina
 /// work on the policy's stream and returns when the data has arrived. Throws `system_error`.
 ///
 /// `copy([policy,] source, destination)` takes two ranges, and throws `std::invalid_argument`,
-/// having written nothing, unless they are of one size.
+/// having written nothing, unless they are of one size. The destination may also be an iterator.
 ///
 /// It also takes two `mdspan`s with any strides, each in any kind of memory, and returns nothing.
 /// They may overlap. It throws `std::invalid_argument`, having written nothing, if their extents

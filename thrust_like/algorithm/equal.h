@@ -21,22 +21,32 @@ namespace detail {
 /// Stands for `==` when there is no predicate.
 struct by_operator {};
 
-template <class Left, class Predicate>
+/// Sets a flag for the section of the second range in which a pair differs. With more than one
+/// section, that range is contiguous.
+template <class Left, class Predicate, std::size_t Sections>
 struct compare_on_device {
   static_assert(!std::is_pointer_v<Predicate>, "the device cannot call a function's host address");
 
   mutable Predicate predicate;
   bool* differs;
+  const void* origin;
+  unsigned log2_section;  // of its elements
 
   template <class Position, class Value>
   THRUST_LIKE_DEVICE void operator()(const Position& position, Value&& value) const {
+    using right_value = std::iter_value_t<Position>;
     const Left& left = detail::unproxied(std::forward<Value>(value));
     auto&& element = *position;
-    const std::iter_value_t<Position>& right = detail::unproxied(element);
+    const right_value& right = detail::unproxied(element);
     if constexpr (std::same_as<Predicate, by_operator>) {
-      if (!(left == right)) *differs = true;
+      if (left == right) return;
     } else {
-      if (!predicate(left, right)) *differs = true;
+      if (predicate(left, right)) return;
+    }
+    if constexpr (Sections == 1) {
+      *differs = true;
+    } else {
+      differs[(&right - static_cast<const right_value*>(origin)) >> log2_section] = true;
     }
   }
 };
@@ -60,6 +70,39 @@ bool none_differ(const Policy& policy, Input first, Input last, Output out, Diff
   }
 }
 
+/// Compares ranges that are not empty on the device, where the second is, and waits. Returns the
+/// first section of `1 << log2_section` elements that differs, or `Sections` if none does.
+template <std::size_t Sections, policy Policy, class First, class Second, class Predicate>
+std::size_t first_differing_section(const Policy& within, const First& first, const First& last,
+                                    const Second& second, const Predicate& predicate,
+                                    unsigned log2_section = 0) {
+  using runtime = runtime_for<First, Second>;
+  pointer_facts resident;
+  if constexpr (touches_memory<Second>) {
+    resident = detail::require_reach<side::device, runtime>(second);
+  }
+  if constexpr (used_on_device<First, Second, Policy>) {
+    if (resident.context == no_context) {
+      resident = detail::require_reach<side::device, runtime>(first);
+    }
+  }
+  const stream_call<runtime> call(detail::order_beside<runtime>(within.order, resident));
+  temporary_array<bool, runtime> flags(call, Sections);
+  call.queue_set(flags.data(), std::uint8_t{0}, Sections);
+  compare_on_device<std::iter_value_t<First>, Predicate, Sections> compare{predicate, flags.data(),
+                                                                           nullptr, log2_section};
+  if constexpr (Sections > 1) compare.origin = detail::raw_address(second);
+  std::size_t found = Sections;
+  detail::none_differ(within, first, last, detail::make_sink(second, compare), [&] {
+    bool differs[Sections] = {};
+    call.copy(differs, flags.data(), sizeof differs);
+    found = static_cast<std::size_t>(std::find(differs, differs + Sections, true) - differs);
+    return found < Sections;
+  });
+  flags.mark_idle();
+  return found;
+}
+
 }  // namespace detail
 
 namespace detail::verbs {
@@ -67,7 +110,6 @@ namespace detail::verbs {
 template <policy Policy, class First, class Second, class Predicate = by_operator>
 bool equal(const Policy& policy, First first, First last, Second second, Predicate predicate = {}) {
   using runtime = runtime_for<First, Second>;
-  using left_value = std::iter_value_t<First>;
   [[maybe_unused]] const auto matches = [&](auto&& left, auto&& right) -> bool {
     if constexpr (std::same_as<Predicate, by_operator>) {
       return left == right;
@@ -81,27 +123,9 @@ bool equal(const Policy& policy, First first, First last, Second second, Predica
   if (empty) return true;
 
   if constexpr (used_on_device<Second, First, Policy>) {
-    pointer_facts resident;
-    if constexpr (touches_memory<Second>) {
-      resident = detail::require_reach<side::device, runtime>(second);
-    }
-    if constexpr (used_on_device<First, Second, Policy>) {
-      if (resident.context == no_context)
-        resident = detail::require_reach<side::device, runtime>(first);
-    }
-    const stream_call<runtime> call(detail::order_beside<runtime>(order.blocking(), resident));
-    temporary_array<bool, runtime> flag(call, 1);
-    call.queue_set(flag.data(), std::uint8_t{0}, sizeof(bool));
-    const compare_on_device<left_value, Predicate> compare{predicate, flag.data()};
-    const bool same =
-        detail::none_differ(within, first, last, detail::make_sink(second, compare), [&] {
-          bool differs = false;
-          call.copy(&differs, flag.data(), sizeof differs);
-          return differs;
-        });
-    flag.mark_idle();
-    return same;
+    return detail::first_differing_section<1>(within, first, last, second, predicate) == 1;
   } else if constexpr (used_on_device<First, Second, Policy>) {
+    using left_value = std::iter_value_t<First>;
     constexpr bool parallel =
         std::same_as<Predicate, by_operator>
             ? assigns_in_parallel<left_value, std::iter_value_t<Second>>::value &&

@@ -13,7 +13,6 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -119,9 +118,8 @@ concept answered_by_system = requires(const Object& object, const Inputs&... inp
 inline void require_device(const char* call, device_id id) {
   const int count = detail::as_call(call, default_info::device_count);
   if (id.get() >= 0 && id.get() < count) return;
-  throw std::invalid_argument(std::string("thrust_like::") + call + ": there is no device " +
-                              std::to_string(id.get()) + "; the last is " +
-                              std::to_string(count - 1));
+  throw std::invalid_argument(formatted("thrust_like::%s: there is no device %d; the last is %d",
+                                        call, id.get(), count - 1));
 }
 
 template <class Argument>

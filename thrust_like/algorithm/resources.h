@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
-#include <string>
 
 namespace THRUST_LIKE_NAMESPACE {
 
@@ -32,8 +31,8 @@ inline void set_limits(const limits& chosen) {
   using detail::transfer_limits;
   const auto require = [](const char* name, std::optional<std::size_t> value, std::size_t most) {
     if (value.value_or(0) <= most) return;
-    throw std::invalid_argument(std::string("thrust_like::set_limits: ") + name +
-                                " must be from 0 to " + std::to_string(most));
+    throw std::invalid_argument(
+        detail::formatted("thrust_like::set_limits: %s must be from 0 to %zu", name, most));
   };
   require("workers", chosen.workers, transfer_limits::max_workers);
   require("staging_bytes", chosen.staging_bytes, transfer_limits::max_staging_bytes);

@@ -12,8 +12,36 @@ namespace THRUST_LIKE_NAMESPACE {
 
 namespace detail {
 
+/// A position that keeps its multiple of a step, so that a loop over it adds and never multiplies.
+/// `Word` wraps, where a signed type might overflow.
+template <class Word>
+struct stepped_position {
+  std::ptrdiff_t index = 0;
+  Word step = 0;
+  Word term = 0;
+
+  THRUST_LIKE_INLINE void operator+=(std::ptrdiff_t offset) {
+    index += offset;
+    term = static_cast<Word>(term + std::size_t{step} * static_cast<std::size_t>(offset));
+  }
+  THRUST_LIKE_INLINE void operator++() { *this += 1; }
+  THRUST_LIKE_INLINE void operator--() { *this += -1; }
+  THRUST_LIKE_INLINE std::ptrdiff_t operator-(const stepped_position& other) const {
+    return index - other.index;
+  }
+  THRUST_LIKE_INLINE bool operator==(const stepped_position& other) const {
+    return index == other.index;
+  }
+};
+
 template <class T>
-class progression : public adaptor<progression<T>, std::ptrdiff_t> {
+using progression_position_t = std::conditional_t<
+    std::is_integral_v<T>,
+    stepped_position<std::conditional_t<sizeof(T) <= sizeof(unsigned), unsigned, std::size_t>>,
+    std::ptrdiff_t>;
+
+template <class T>
+class progression : public adaptor<progression<T>, progression_position_t<T>> {
  public:
   using value_type = T;
   using reference = T;
@@ -21,14 +49,17 @@ class progression : public adaptor<progression<T>, std::ptrdiff_t> {
   static constexpr access_facts access{assigns_in_parallel<T, T>::value};
 
   progression() = default;
-  progression(const T& start, const T& step) : start_(start), step_(step) {}
+  progression(const T& start, const T& step) : start_(start), step_(step) {
+    if constexpr (std::is_integral_v<T>) {
+      using word = decltype(this->position_.step);
+      this->position_ = {0, static_cast<word>(step), static_cast<word>(start)};
+    }
+  }
 
   THRUST_LIKE_CALLS_EITHER_SIDE
   THRUST_LIKE_INLINE T operator*() const {
-    if constexpr (std::is_integral_v<T>) {  // wraps, where T's own arithmetic might overflow
-      using word = std::conditional_t<sizeof(T) <= sizeof(unsigned), unsigned, std::size_t>;
-      const auto wide = [](auto number) { return static_cast<word>(number); };
-      return static_cast<T>(wide(start_) + wide(step_) * wide(this->position_));
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(this->position_.term);
     } else if constexpr (std::is_floating_point_v<T>) {
       return start_ + product(step_, static_cast<T>(this->position_));
     } else {

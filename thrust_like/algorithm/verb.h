@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_like/algorithm/thrust_policies.h>
+#include <thrust_like/detail/count_of.h>
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/policy.h>
 #include <thrust_like/traits/iterator.h>
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <iterator>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -53,12 +53,6 @@ struct nodiscard_verb {
   }
 };
 
-/// A count as the `_n` verbs read it: a negative one is zero.
-template <std::convertible_to<std::size_t> Size>
-std::size_t count_of(Size count) {
-  return count > 0 ? static_cast<std::size_t>(count) : 0;
-}
-
 template <class Range>
 concept any_range = requires(Range& range) { std::ranges::begin(range); };
 
@@ -84,8 +78,7 @@ std::size_t length_of(const char* call, const Iterator& first, const Sentinel& l
     for (Iterator at = first; at != last; ++at) ++length;
   }
   if (length >= 0) return static_cast<std::size_t>(length);
-  throw std::invalid_argument(std::string("thrust_like::") + call +
-                              ": the range ends before it begins");
+  throw std::invalid_argument(formatted("thrust_like::%s: the range ends before it begins", call));
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

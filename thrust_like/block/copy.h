@@ -9,6 +9,7 @@
 #include <thrust_like/block/group.h>
 #include <thrust_like/block/pending_copy.h>
 #include <thrust_like/block/wide_copy.h>
+#include <thrust_like/detail/count_of.h>
 #include <thrust_like/traits/iterator.h>
 
 #include <concepts>
@@ -25,14 +26,6 @@ template <class Size>
   requires requires { Size::align; }
 inline constexpr unsigned promised_alignment<Size> = Size::align;
 
-template <class Size>
-THRUST_LIKE_INLINE std::size_t as_count(Size size) {
-  if constexpr (std::is_signed_v<Size>) {
-    if (size < 0) return 0;
-  }
-  return static_cast<std::size_t>(size);
-}
-
 struct block_trivial_copy {
   template <block::thread_group Group, class To, class From, std::convertible_to<std::size_t> Size>
   THRUST_LIKE_INLINE void operator()(Group&& group, To* destination, const From* source,
@@ -40,7 +33,7 @@ struct block_trivial_copy {
     constexpr unsigned unit = promised_alignment<Size>;
     constexpr unsigned by_type = smaller_of(alignment_of<To>, alignment_of<From>);
     detail::wide_copy<larger_of(unit, by_type), unit>(detail::place_in(group), destination, source,
-                                                      detail::as_count(bytes));
+                                                      detail::count_of(bytes));
   }
 };
 
@@ -50,7 +43,7 @@ struct block_copy_n {
   THRUST_LIKE_INLINE Output operator()(Group&& group, Input first, Size n, Output out,
                                        Ending tag = {}) const {
     const auto place = detail::place_in(group);
-    const std::size_t count = detail::as_count(n);
+    const std::size_t count = detail::count_of(n);
     const auto from = detail::unwrap_contiguous(first);
     const auto to = detail::unwrap_contiguous(out);
     if constexpr (copies_as_bytes<Input, Output>) {

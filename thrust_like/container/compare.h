@@ -5,6 +5,7 @@
 #include <thrust_like/container/vector.h>
 
 #include <algorithm>
+#include <bit>
 #include <compare>
 #include <cstddef>
 #include <tuple>
@@ -40,7 +41,7 @@ bool operator==(const Left& left, const Right& right) {
 }
 
 // A first part. Bringing more to the host takes longer than a comparison on the device.
-inline constexpr std::size_t compared_part_bytes = 64 * kib;
+inline constexpr std::size_t compared_part_bytes = 16 * kib;
 
 /// Calls `use(first)` with `count` elements of `source` from `index` on, on the host.
 template <class Vector, class Use>
@@ -66,7 +67,8 @@ auto compare_elements(const Left& left, const Right& right) {
   }
 }
 
-/// How many of the first `count` pairs the device can show to be equal, by halving.
+/// How many of the first `count` pairs the device can show to be equal. Each pass over them
+/// leaves a thousandth in doubt.
 template <bool Kernels, class Left, class Right>
 std::size_t equal_prefix([[maybe_unused]] Left left, [[maybe_unused]] Right right,
                          [[maybe_unused]] std::size_t count) {
@@ -75,12 +77,19 @@ std::size_t equal_prefix([[maybe_unused]] Left left, [[maybe_unused]] Right righ
   if constexpr (Kernels && on_device<Left> && on_device<Right> && device_number<value> &&
                 device_number<std::iter_value_t<Right>>) {
     while (count - known > elements_in<value>(compared_part_bytes)) {
-      const std::size_t middle = known + (count - known) / 2;
-      const bool same = detail::as_call("vector", [&] {
-        return verbs::equal(no_policy{}, detail::advanced(left, known),
-                            detail::advanced(left, middle), detail::advanced(right, known));
+      constexpr std::size_t sections = 1024;
+      const auto log2_section =
+          static_cast<unsigned>(std::bit_width((count - known - 1) / sections));
+      const std::size_t section = detail::as_call("vector", [&] {
+        const call_order order(no_policy{}, count, right, left);
+        return detail::first_differing_section<sections>(
+            order.passed_on<no_policy>(), detail::advanced(left, known),
+            detail::advanced(left, count), detail::advanced(right, known), by_operator{},
+            log2_section);
       });
-      (same ? known : count) = middle;
+      if (section == sections) return count;
+      known += section << log2_section;
+      count = std::min(count, known + (std::size_t{1} << log2_section));
     }
   }
   return known;

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <memory>
 #include <stdexcept>
-#include <string>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -69,8 +68,8 @@ class vector_access {
  private:
   size_type checked(size_type index) const {
     if (index < size()) return index;
-    throw std::out_of_range("thrust_like::vector::at: index " + std::to_string(index) +
-                            " in a vector of size " + std::to_string(size()));
+    throw std::out_of_range(
+        formatted("thrust_like::vector::at: index %zu in a vector of size %zu", index, size()));
   }
 };
 

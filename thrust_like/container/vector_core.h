@@ -94,7 +94,7 @@ class vector_core {
   /// Adds `count` elements at the end. They may be made from elements of this vector.
   template <class Construct>
   void append(std::size_t count, Construct construct) {
-    if (!has_room(count)) return move_around(allocate_more(count), size_, count, construct);
+    if (!has_room(count)) return grow(size_, count, construct);
     element_ops operations = ops();
     construct(operations, end());
     size_ += count;
@@ -103,7 +103,7 @@ class vector_core {
   /// Adds `count` elements before `index`. Byte-copyable ones must not be made from this vector's.
   template <class Construct>
   void insert(std::size_t index, std::size_t count, Construct construct) {
-    if (!has_room(count)) return move_around(allocate_more(count), index, count, construct);
+    if (!has_room(count)) return grow(index, count, construct);
     if (count == 0) return;
     const iterator gap = begin() + index;
     const std::size_t tail = size_ - index;
@@ -140,11 +140,12 @@ class vector_core {
     return iterator(detail::raw_address(memory.data()));
   }
 
-  // The bound is always met. Stating it keeps GCC from warning of copies that cannot happen.
-  std::size_t capacity() const { return std::min(storage_.capacity(), max_count<T>); }
-  bool has_room(std::size_t count) const {
-    return count <= capacity() && size_ <= capacity() - count;
+  std::size_t capacity() const {
+    // Stating the bounds keeps GCC from warning of copies that cannot happen.
+    if (storage_.capacity() > max_count<T> || size_ > storage_.capacity()) __builtin_unreachable();
+    return storage_.capacity();
   }
+  bool has_room(std::size_t count) const { return count <= capacity() - size_; }
 
   storage<Allocator> allocate(std::size_t capacity) const {
     if (capacity > max_size()) detail::throw_too_long("vector", capacity, sizeof(T));
@@ -181,6 +182,12 @@ class vector_core {
     } catch (const std::bad_alloc&) {
       return allocate(needed);
     }
+  }
+
+  /// Out of line, so that a loop of `push_back`s keeps its registers.
+  template <class Construct>
+  [[gnu::noinline]] void grow(std::size_t index, std::size_t count, Construct construct) {
+    move_around(allocate_more(count), index, count, construct);
   }
 
   /// Makes `count` elements at `index` of `fresh`, and moves the present ones in around them.

@@ -1,12 +1,11 @@
 // Size arithmetic that throws rather than wraps.
 #pragma once
 
-#include <thrust_like/detail/config.h>
+#include <thrust_like/detail/formatted.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
-#include <string>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -18,9 +17,9 @@ template <class T>
 inline constexpr std::size_t max_count = PTRDIFF_MAX / sizeof(T);
 
 [[noreturn]] inline void throw_too_long(const char* call, std::size_t count, std::size_t size) {
-  throw std::length_error(std::string("thrust_like::") + call + ": " + std::to_string(count) +
-                          " elements of " + std::to_string(size) +
-                          " bytes are more than an address space holds");
+  throw std::length_error(
+      formatted("thrust_like::%s: %zu elements of %zu bytes are more than an address space holds",
+                call, count, size));
 }
 
 /// The bytes in `count` elements. Throws `std::length_error`, naming `call`, if they are too many.

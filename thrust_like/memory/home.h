@@ -22,6 +22,9 @@ class home {
   virtual const shared_stream& stream() const = 0;
   virtual bool pooled() const = 0;
 
+  /// For a home that covers memory: false after a device reset, when the address may be another's.
+  virtual bool exists() const = 0;
+
   /// A home for another block on the same stream.
   virtual std::shared_ptr<home> neighbour() const = 0;
 

@@ -84,9 +84,7 @@ class storage {
   bool pooled() const noexcept { return home_ && home_->pooled(); }
 
   /// False after a device reset, when the address may be another vector's.
-  bool exists() const noexcept {
-    return pooled() ? home_->stream().owner->alive() : context_ == context();
-  }
+  bool exists() const noexcept { return pooled() ? home_->exists() : context_ == context(); }
 
   /// For last work on it, when its stream may be gone if it is borrowed: waits for the device, and
   /// leaves the memory to the default stream.
@@ -118,7 +116,7 @@ class storage {
   void hold(pointer data, std::size_t capacity) noexcept {
     data_ = data;
     capacity_ = capacity;
-    context_ = context();
+    if (!pooled()) context_ = context();
   }
 
   context_id context() const noexcept {

@@ -39,6 +39,10 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
   const shared_stream& stream() const override { return stream_; }
   bool pooled() const override { return block_ != nullptr; }
 
+  bool exists() const override {
+    return pooled() ? stream_.owner->alive() : Runtime::locate(covered_).context == context_;
+  }
+
   std::shared_ptr<home> neighbour() const override {
     if (stream_.owner && !stream_.owner->alive()) throw_cancelled("a reset of the stream's device");
     return on(stream_);
@@ -52,10 +56,10 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
   }
 
   void cover(const void* first, std::size_t bytes) override {
-    const context_id context = Runtime::locate(first).context;
+    if (!pooled()) context_ = Runtime::locate(first).context;
     auto& listed = per_process<directory>();
     const std::scoped_lock lock(listed.mutex);
-    listed.entries.insert_or_assign(first, entry{bytes, context, this->weak_from_this()});
+    listed.entries.insert_or_assign(first, entry{bytes, this->weak_from_this()});
     covered_ = first;
     home_finder.store(find);
   }
@@ -83,7 +87,6 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
  private:
   struct entry {
     std::size_t bytes;
-    context_id context;
     std::weak_ptr<stream_home> place;
   };
 
@@ -103,12 +106,8 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
     }
     const entry found = below->second;
     lock.unlock();
-    // After a device reset the address may be another vector's.
     const std::shared_ptr<stream_home> place = found.place.lock();
-    const bool exists =
-        place && (place->pooled() ? place->stream_.owner->alive()
-                                  : Runtime::locate(address).context == found.context);
-    return {end - found.bytes, end, exists ? place : nullptr};
+    return {end - found.bytes, end, place && place->exists() ? place : nullptr};
   }
 
   void uncover() noexcept {
@@ -135,6 +134,7 @@ class stream_home final : public home, public std::enable_shared_from_this<strea
 
   const shared_stream stream_;
   const void* covered_ = nullptr;
+  context_id context_ = no_context;  // of covered memory that is not pooled
   void* block_ = nullptr;
   std::optional<marker> allocated_;
   std::mutex mutex_;

@@ -1,10 +1,11 @@
 // The exceptions that a device system throws.
 #pragma once
 
-#include <thrust_like/detail/config.h>
+#include <thrust_like/detail/formatted.h>
 #include <thrust_like/system/trace.h>
 
 #include <cstddef>
+#include <exception>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -30,9 +31,8 @@ namespace detail {
 
 class out_of_memory : public std::bad_alloc {
  public:
-  out_of_memory(const std::string& kind, std::size_t bytes)
-      : message_("thrust_like::allocate: out of " + kind + " memory for " + std::to_string(bytes) +
-                 " bytes") {}
+  out_of_memory(const char* kind, std::size_t bytes)
+      : message_(formatted("thrust_like::allocate: out of %s memory for %zu bytes", kind, bytes)) {}
 
   const char* what() const noexcept override { return message_.what(); }
 
@@ -49,15 +49,24 @@ struct bad_argument : std::invalid_argument {
   using invalid_argument::invalid_argument;
 };
 
+/// Throws the exception that is being handled, with `name` in front if it is the library's.
+[[noreturn, gnu::cold]] inline void rethrow_from(const char* name) {
+  try {
+    throw;
+  } catch (const system_error& error) {
+    throw system_error(error.code(), formatted("thrust_like::%s: %s", name, error.call()));
+  } catch (const bad_argument& error) {
+    throw std::invalid_argument(formatted("thrust_like::%s: %s", name, error.what()));
+  }
+}
+
 /// Runs `body`, and puts the name of the public call in front of the library's errors from it.
 template <class Body>
 decltype(auto) naming_errors(const char* name, Body&& body) {
   try {
     return std::forward<Body>(body)();
-  } catch (const system_error& error) {
-    throw system_error(error.code(), std::string("thrust_like::") + name + ": " + error.call());
-  } catch (const bad_argument& error) {
-    throw std::invalid_argument(std::string("thrust_like::") + name + ": " + error.what());
+  } catch (const std::exception&) {
+    rethrow_from(name);
   }
 }
 

@@ -37,6 +37,9 @@ struct pointer_facts {
   }
 };
 
+/// In a block of any kernel on a GPU. The CPU system runs the same tiles on one thread.
+inline constexpr unsigned threads_per_block = 256;
+
 /// What `try_allocate` guarantees.
 inline constexpr std::size_t device_alignment = 256;
 

@@ -19,7 +19,6 @@
 #include <functional>
 #include <memory>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -111,7 +110,7 @@ void in_rounds(stream_order order, const batch_list& list, Use use) {
       if (bytes <= max_literal_bytes || (!order.waits && order.record == nullptr)) {
         detail::queue_literal(owner, to, from, bytes);
       } else {
-        detail::copy_pageable<direction::to_device, Runtime>(order, to, from, bytes);
+        detail::copy_pageable<Runtime>(order, direction::to_device, to, from, bytes);
       }
     }
     use(round, [&]([[maybe_unused]] const stream_call<Runtime>& call, batch_slice slice) {
@@ -231,8 +230,8 @@ template <device_runtime Runtime>
 pointer_facts locate_end(const char* name, const void* first, const void* last) {
   const pointer_facts facts = Runtime::locate(first);
   if (Runtime::locate(last).on_host() == facts.on_host()) return facts;
-  throw std::invalid_argument(std::string("thrust_like::copy_batch: some ") + name +
-                              " are on the host and some on the device");
+  throw std::invalid_argument(
+      formatted("thrust_like::copy_batch: some %s are on the host and some on the device", name));
 }
 
 /// For a list that is not empty.

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -38,14 +37,16 @@ struct checked_buffer {
 };
 
 [[noreturn]] inline void throw_batch_fault(batch_fault fault, std::size_t index) {
-  const std::string buffer = "thrust_like::copy_batch: buffer " + std::to_string(index);
+  const auto buffer_that = [&](const char* cause) {
+    return formatted("thrust_like::copy_batch: buffer %zu %s", index, cause);
+  };
   if (fault == batch_fault::too_long) {
-    throw std::length_error(buffer + " makes the batch more than an address space holds");
+    throw std::length_error(buffer_that("makes the batch more than an address space holds"));
   }
   throw std::invalid_argument(
-      buffer + (fault == batch_fault::negative_count ? " has a negative count"
-                : fault == batch_fault::null_pointer ? " is not empty, and has a null pointer"
-                                                     : " overlaps its own destination"));
+      buffer_that(fault == batch_fault::negative_count ? "has a negative count"
+                  : fault == batch_fault::null_pointer ? "is not empty, and has a null pointer"
+                                                       : "overlaps its own destination"));
 }
 
 template <class Pointer>

@@ -32,8 +32,8 @@ inline constexpr std::size_t min_block_share_bytes = 16 * kib;
 // The kernel has too many registers to fill a multiprocessor, so each thread keeps more in flight.
 inline constexpr unsigned batch_shifted_in_flight = 4;
 
-/// The most threads in a block. It reads as many buffers at a time as it has threads.
-inline constexpr std::size_t batch_window = 256;
+/// A block reads as many buffers at a time as it has threads.
+inline constexpr std::size_t batch_window = threads_per_block;
 
 /// Small buffers are sorted into classes, so that the teams in a warp all run the same code. The
 /// first three have the fewest threads that make a copy short, and the others move vectors.

@@ -1,7 +1,6 @@
 // The run-time half of choosing a route: which way a copy of bytes goes, by where its ends are.
 #pragma once
 
-#include <thrust_like/traits/iterator.h>
 #include <thrust_like/transfer/device_bytes.h>
 #include <thrust_like/transfer/on_host.h>
 #include <thrust_like/transfer/pageable.h>
@@ -11,22 +10,22 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// The tag of device memory is believed. Any other pointer is looked up, whatever it counts as.
-template <class Tag, device_runtime Runtime>
-pointer_facts facts_about(const void* address) {
-  if constexpr (device_only_tag<Tag>) {
-    return {memory_kind::device};
-  } else {
-    return Runtime::locate(address);
-  }
-}
+/// The ends whose tags say that they are device memory. They are believed, and any other pointer is
+/// looked up, whatever it counts as.
+struct tagged_ends {
+  bool target = false;
+  bool source = false;
+};
 
-template <device_runtime Runtime, class ToTag, class FromTag>
-void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes) {
+template <device_runtime Runtime>
+void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::size_t bytes,
+                tagged_ends on_device = {}) {
+  const auto facts_about = [](const void* address, bool believed) {
+    return believed ? pointer_facts{memory_kind::device} : Runtime::locate(address);
+  };
   while (bytes > 0) {
-    const pointer_facts target = detail::facts_about<ToTag, Runtime>(to);
-    const pointer_facts source = detail::facts_about<FromTag, Runtime>(from);
-
+    const pointer_facts target = facts_about(to, on_device.target);
+    const pointer_facts source = facts_about(from, on_device.source);
     if (target.on_host() && source.on_host()) {
       if (!target.pinned_for(bytes) || !source.pinned_for(bytes) ||
           !detail::left_to_device<Runtime>(order)) {
@@ -40,10 +39,10 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
       return detail::move_overlapping<Runtime>(order, to, from, bytes);
     }
     if (source.kind == memory_kind::pageable) {
-      return detail::copy_pageable<direction::to_device, Runtime>(order, to, from, bytes);
+      return detail::copy_pageable<Runtime>(order, direction::to_device, to, from, bytes);
     }
     if (target.kind == memory_kind::pageable) {
-      return detail::copy_pageable<direction::to_host, Runtime>(order, to, from, bytes);
+      return detail::copy_pageable<Runtime>(order, direction::to_host, to, from, bytes);
     }
     if (!target.on_host() && !source.on_host()) {
       return detail::copy_device_bytes<Runtime>(order, to, from, bytes);

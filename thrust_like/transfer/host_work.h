@@ -49,6 +49,9 @@ bool left_to_device(stream_order order) {
 template <device_runtime Runtime, class Body>
 void run_in_order(stream_order order, const host_work<Body>& work) {
   const trace_range traced("on the host");
+  if (order.orders_host_work && work.shape.bytes() < min_shared_host_bytes) {
+    order.orders_host_work = !detail::may_begin_now<Runtime>(order);
+  }
   if (const auto lane =
           take_turn(order.orders_host_work ? order : order.blocking(), work.shape, 0)) {
     const auto piece = [work](std::size_t index) {

@@ -1,10 +1,10 @@
 // The thread that sees detached operations to their end.
 #pragma once
 
+#include <thrust_like/system/host/clock.h>
 #include <thrust_like/system/host/process.h>
 
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <list>
@@ -29,11 +29,9 @@ class janitor {
   }
 
  private:
-  using clock = std::chrono::steady_clock;
-
   // How late an owned source may be released. With many operations it rests longer, to stay under
   // a twentieth of a core in polling.
-  static constexpr clock::duration shortest_rest = std::chrono::milliseconds(1);
+  static constexpr host_clock::duration shortest_rest = std::chrono::milliseconds(1);
   static constexpr int rest_per_pass = 20;
 
   /// Takes `detached` over, unless it throws or gives false.
@@ -69,16 +67,17 @@ class janitor {
       busy_ = true;
       watched_.splice(watched_.end(), inbox_);
       lock.unlock();
-      const clock::time_point start = clock::now();
+      const host_clock::time_point start = host_clock::now();
       std::list<std::shared_ptr<Operation>> ended;
       for (auto next = watched_.begin(); next != watched_.end();) {
         const auto watched = next++;
         if ((*watched)->poll()) ended.splice(ended.end(), watched_, watched);
       }
-      const clock::duration rest = std::max(shortest_rest, rest_per_pass * (clock::now() - start));
+      const host_clock::duration rest =
+          std::max(shortest_rest, rest_per_pass * (host_clock::now() - start));
       ended.clear();  // not counted, or large sources would pile up during the rest that they earn
       lock.lock();
-      changed_.wait_for(lock, std::min<clock::duration>(rest, std::chrono::seconds(1)),
+      changed_.wait_for(lock, std::min<host_clock::duration>(rest, std::chrono::seconds(1)),
                         [&] { return stopping_; });
     }
     started_ = false;

@@ -88,11 +88,12 @@ template <device_runtime Runtime, class Input, class Output>
 void launch_copy(const stream_call<Runtime>& call, const Input& first, std::size_t count,
                  const Output& out) {
   detail::require_device_copy<Input, Output>();
-  // What a block of 256 threads keeps in flight at once.
-  constexpr std::size_t largest = copies_as_bytes<Input, Output>
-                                      ? elements_in<std::iter_value_t<Input>>(
-                                            std::size_t{256} * shifted_in_flight * vector_bytes)
-                                      : std::size_t{256} * elements_in_flight;
+  // What a block keeps in flight at once.
+  constexpr std::size_t largest =
+      copies_as_bytes<Input, Output>
+          ? elements_in<std::iter_value_t<Input>>(std::size_t{threads_per_block} *
+                                                  shifted_in_flight * vector_bytes)
+          : std::size_t{threads_per_block} * elements_in_flight;
   const tiling shape(count, divide_up(largest, 8), largest);
   call.launch(shape.tiles(), copy_kernel<Input, Output>{first, out, shape});
   if constexpr (requires { out.operation().count_queued(count); })

@@ -7,6 +7,7 @@
 
 #include <thrust_like/transfer/lane_turn.h>
 #include <thrust_like/transfer/pacer.h>
+#include <thrust_like/transfer/ring_tuning.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -149,7 +150,12 @@ class gated_turn final : public lane_turn {
       staged_range range = layout.range(piece);
       host(range);
     };
-    submit({work, pieces, layout.host_lead(), threads}, [&](const paced_job& job) {
+    host_part part{work, pieces, layout.host_lead(), threads};
+    if (layout.fits_one_chunk(min_waking_bytes) &&
+        detail::may_begin_now<Runtime>({.stream = stream_, .waits = false, .record = &record_})) {
+      return transfer_now(layout, part, stage);
+    }
+    submit(std::move(part), [&](const paced_job& job) {
       const auto gate = [&](std::size_t passed, std::size_t hosted) {
         const auto awaited = hosted > 0 ? std::optional(job.count_at(hosted)) : std::nullopt;
         Runtime::queue_gate(stream_, lane_->gate->counts, job.count_at(passed), awaited);
@@ -168,6 +174,42 @@ class gated_turn final : public lane_turn {
  private:
   using directory = lane_directory<Runtime>;
   using lane = typename directory::lane;
+
+  // Several times what the link takes over such a chunk.
+  static constexpr std::chrono::microseconds longest_poll{60};
+
+  /// For one short chunk on an idle stream, where gates and the pacer would take as long as the
+  /// copy. The caller does the host's part, and sees the chunk arrive. If that is held up, as it
+  /// may be by another stream's work, the pacer takes over the ring and whatever is left to do.
+  void transfer_now(const ring_layout& layout, const host_part& part, const stages& stage) {
+    const auto work_now = [&] {
+      const auto run = [&](std::size_t first, std::size_t count) {
+        for (std::size_t piece = first; piece < first + count; ++piece) part.work(piece);
+      };
+      part.threads == run_on::caller ? run(0, part.pieces)
+                                     : detail::parallel_for(part.pieces, 1, run);
+    };
+    const bool upload = layout.way() == direction::to_device;
+    if (upload) work_now();
+    try {
+      stage.device(layout.range(0, part.pieces));
+      if (arrives_soon()) return upload ? void() : work_now();
+      queue_host_work(upload ? host_part{[](std::size_t /*piece*/) {}, 1, 0, run_on::caller}
+                             : part);
+    } catch (...) {
+      detail::wait_quietly<Runtime>(stream_);  // while the ring is still this turn's
+      throw;
+    }
+  }
+
+  bool arrives_soon() const {
+    typename Runtime::event arrival;
+    arrival.record(stream_);
+    for (const auto deadline = host_clock::now() + longest_poll; host_clock::now() < deadline;) {
+      if (arrival.done()) return true;
+    }
+    return false;
+  }
 
   /// A chunk that is queued ahead cannot follow the host's pace. An upload's start short, since the
   /// link waits for the first, and grow as the workers gain on it. None takes over a quarter of the

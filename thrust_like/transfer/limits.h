@@ -35,7 +35,10 @@ class transfer_limits {
   }
 
   /// Whether the user set their number. They are then used even while they do not pay off.
-  static bool workers_chosen() { return workers_are_chosen.load(); }
+  static bool workers_chosen() {
+    workers();  // which reads the environment
+    return workers_are_chosen.load();
+  }
 
   static void set_workers(std::size_t count) {
     worker_limit.store(count);

@@ -72,8 +72,14 @@ Output copy_on_device(stream_order order, const Input& first, std::size_t count,
   const pointer_facts target = detail::require_reach<side::device, Runtime>(out);
 
   if constexpr (touches_memory<Input> && touches_memory<Output>) {
-    const auto together = [](const void* one, const void* other) {
-      return Runtime::locate(one).base == Runtime::locate(other).base;
+    const auto together = [&](const void* one, const void* other) {
+      const auto base_of = [&](const void* at) {
+        return (at == source.address   ? source
+                : at == target.address ? target
+                                       : Runtime::locate(at))
+            .base;
+      };
+      return base_of(one) == base_of(other);
     };
     const bool two_devices = source.context != no_context && target.context != no_context &&
                              source.context != target.context;

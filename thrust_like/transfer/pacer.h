@@ -10,13 +10,13 @@
 // such a call, so a stream that waits for it cannot deadlock with another thread's call.
 #pragma once
 
+#include <thrust_like/system/host/clock.h>
 #include <thrust_like/system/host/process.h>
 #include <thrust_like/system/runtime.h>
 #include <thrust_like/transfer/lane_turn.h>
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -127,14 +127,13 @@ class pacer {
   }
 
  private:
-  using clock = std::chrono::steady_clock;
   using track = std::list<std::shared_ptr<Job>>;  // the jobs on one pair of counts
 
   // Nothing signals that a stream has moved. A nap is this fraction of the wait so far, which is
   // the most that it delays a transfer, and a stalled stream costs a thousand polls a second.
   static constexpr int naps_per_wait = 32;
-  static constexpr clock::duration shortest_nap = std::chrono::microseconds(50);
-  static constexpr clock::duration longest_nap = std::chrono::milliseconds(1);
+  static constexpr host_clock::duration shortest_nap = std::chrono::microseconds(50);
+  static constexpr host_clock::duration longest_nap = std::chrono::milliseconds(1);
 
   static void stop() {
     auto& self = per_process<pacer>();
@@ -149,8 +148,8 @@ class pacer {
 
   void serve() {
     while (work_until_idle()) {
-      const clock::time_point since = clock::now();
-      while (!summoned_.load() && !advance()) nap(clock::now() - since);
+      const host_clock::time_point since = host_clock::now();
+      while (!summoned_.load() && !advance()) nap(host_clock::now() - since);
     }
     for (const track& jobs : tracks_) {
       for (const auto& job : jobs) job->end();
@@ -171,7 +170,7 @@ class pacer {
     return true;
   }
 
-  void nap(clock::duration waited) {
+  void nap(host_clock::duration waited) {
     std::unique_lock lock(mutex_);
     if (summoned_.load()) return;
     if (tracks_.empty()) return changed_.wait(lock);

@@ -63,8 +63,8 @@ Output route_copy_n(stream_order order, Input first, std::size_t count, Output o
           order, host_move(detail::bytes_at(out), detail::bytes_at(first), bytes));
       return detail::advanced(out, count);
     }
-    detail::copy_bytes<runtime, home_t<Output>, home_t<Input>>(order, detail::bytes_at(out),
-                                                               detail::bytes_at(first), bytes);
+    detail::copy_bytes<runtime>(order, detail::bytes_at(out), detail::bytes_at(first), bytes,
+                                {device_only_tag<home_t<Output>>, device_only_tag<home_t<Input>>});
     return detail::advanced(out, count);
   } else {
     if constexpr (!from_device) detail::require_reach<side::host, runtime>(first);

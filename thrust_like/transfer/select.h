@@ -105,7 +105,8 @@ struct select_kernel {
   static constexpr unsigned most_per_thread =
       smaller_of(select_bytes_per_thread / sizeof(held),
                  holds_values ? select_elements_per_thread : select_elements_in_flight);
-  static constexpr unsigned tile = 256 * in_flight * larger_of(most_per_thread / in_flight, 1);
+  static constexpr unsigned tile =
+      threads_per_block * in_flight * larger_of(most_per_thread / in_flight, 1);
 
   using shared_room = select_room<tile * sizeof(held), alignof(held), Warp::per_block>;
 

@@ -69,6 +69,11 @@ class ring_layout {
   std::size_t ring_pieces() const { return slab_pieces_ * ring_.slab_count(); }
   std::size_t least_chunk() const { return divide_up(min_chunk_bytes, piece_bytes_); }
 
+  /// Whether it can go as one chunk, of less than `bytes`.
+  bool fits_one_chunk(std::size_t bytes) const {
+    return pieces() <= slab_pieces_ && count_ * (piece_bytes_ / piece_elements_) < bytes;
+  }
+
   /// How many pieces each stage may be ahead of the other.
   std::size_t host_lead() const { return way_ == direction::to_device ? ring_pieces() : 0; }
   std::size_t device_lead() const { return ring_pieces() - host_lead(); }

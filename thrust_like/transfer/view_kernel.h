@@ -20,7 +20,7 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-inline constexpr unsigned tile_lanes = 256;
+inline constexpr unsigned tile_lanes = threads_per_block;
 // What each lane has in flight. More hides latency and lengthens a tile's rows, but takes registers
 // and shared memory that further blocks could use. Both are powers of two.
 inline constexpr unsigned tile_bytes_per_lane = 32;

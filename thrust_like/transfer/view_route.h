@@ -13,7 +13,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -68,9 +67,9 @@ view_box box_of(const Source& source, const Destination& destination) {
     const auto to = static_cast<std::size_t>(destination.extent(axis));
     empty = empty || from == 0;
     if (from == to) continue;
-    throw std::invalid_argument("thrust_like::copy: extent " + std::to_string(axis) + " is " +
-                                std::to_string(from) + " in the source and " + std::to_string(to) +
-                                " in the destination");
+    throw std::invalid_argument(
+        formatted("thrust_like::copy: extent %zu is %zu in the source and %zu in the destination",
+                  axis, from, to));
   }
   if (empty) return box;
 
@@ -181,7 +180,7 @@ void route_view(stream_order order, const view_box& box) {
   if (!target.on_host()) fetch(source, read, sizeof(From));
 
   if (std::same_as<From, To> && view_box(box).take_run(sizeof(From), sizeof(To)) == count) {
-    return detail::copy_bytes<Runtime, untagged, untagged>(order, box.to, box.from, written.bytes);
+    return detail::copy_bytes<Runtime>(order, box.to, box.from, written.bytes);
   }
   const view_overlap overlap = detail::overlap_of<From, To>(box);
   if (source.on_host() || target.on_host()) {

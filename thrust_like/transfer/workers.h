@@ -10,6 +10,7 @@
 // works too and can finish alone, so no result depends on a worker starting or waking.
 #pragma once
 
+#include <thrust_like/system/host/clock.h>
 #include <thrust_like/system/host/process.h>
 #include <thrust_like/system/host/threads.h>
 #include <thrust_like/transfer/limits.h>
@@ -17,7 +18,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -123,19 +123,17 @@ class worker_pool {
   /// was last asked so recently that a run of such jobs has begun.
   bool expects_help() {
     if (on_duty() > 0) return true;
-    const auto now = clock::now();
+    const auto now = host_clock::now();
     return now - last_asked_.exchange(now) < poller::patience;
   }
 
  private:
-  using clock = std::chrono::steady_clock;
-
   // A worker that loses its core in the middle of a piece holds a transfer up for a whole turn of
   // the scheduler. So it offers the core between pieces, and stays away if there was a taker.
-  static constexpr clock::duration offer_interval = std::chrono::microseconds(100);
-  static constexpr clock::duration rival_turn = std::chrono::microseconds(300);
+  static constexpr host_clock::duration offer_interval = std::chrono::microseconds(100);
+  static constexpr host_clock::duration rival_turn = std::chrono::microseconds(300);
   static constexpr int rest_per_loss = 20;
-  static constexpr clock::duration longest_rest = std::chrono::milliseconds(100);
+  static constexpr host_clock::duration longest_rest = std::chrono::milliseconds(100);
 
   /// Adds `change` to `count` if `allowed` accepts its value.
   template <class Predicate>
@@ -158,9 +156,9 @@ class worker_pool {
       // Without the condition, late workers could go on waking early ones after the last job.
       for (int recruits = 0; recruits < 2 && any_board(&job_board::has_job); ++recruits) recruit();
       ++on_duty_;
-      const clock::duration lost = work_until_idle();
+      const host_clock::duration lost = work_until_idle();
       --on_duty_;
-      if (lost > clock::duration::zero()) stay_away(lost);
+      if (lost > host_clock::duration::zero()) stay_away(lost);
       // In this order, so that a recruiter never starts a thread in this one's place.
       ++asleep_;
       --awake_;
@@ -171,19 +169,19 @@ class worker_pool {
   }
 
   /// It still counts as awake, so that no other takes its place.
-  void stay_away(clock::duration lost) {
+  void stay_away(host_clock::duration lost) {
     ++away_;
     std::this_thread::sleep_for(std::min(lost * rest_per_loss, longest_rest));
     --away_;
   }
 
   /// Also ends when another thread takes the core up on an offer, and says for how long it did.
-  clock::duration work_until_idle() {
+  host_clock::duration work_until_idle() {
     poller idle;
-    for (clock::time_point offered; on_duty() <= transfer_limits::workers();) {
-      if (const auto now = clock::now(); idle.lingers() || now - offered > offer_interval) {
+    for (host_clock::time_point offered; on_duty() <= transfer_limits::workers();) {
+      if (const auto now = host_clock::now(); idle.lingers() || now - offered > offer_interval) {
         std::this_thread::yield();
-        offered = clock::now();
+        offered = host_clock::now();
         if (offered - now > rival_turn && !transfer_limits::workers_chosen()) return offered - now;
       }
       // One piece from each job in turn, so that a small copy does not wait behind a large one.
@@ -205,7 +203,7 @@ class worker_pool {
   std::atomic<std::size_t> asleep_ = 0;
   std::atomic<std::size_t> on_duty_ = 0;
   std::atomic<std::size_t> away_ = 0;
-  std::atomic<clock::time_point> last_asked_{};
+  std::atomic<host_clock::time_point> last_asked_{};
   semaphore alarm_;
 };
 

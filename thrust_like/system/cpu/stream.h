@@ -1,10 +1,10 @@
 // The CPU system's streams: in-order queues, each run by a thread of its own.
 #pragma once
 
+#include <thrust_like/system/host/clock.h>
 #include <thrust_like/system/host/threads.h>
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -70,7 +70,6 @@ class cpu_stream : public std::enable_shared_from_this<cpu_stream> {
   }
 
  private:
-  using clock = std::chrono::steady_clock;
   using held_lock = std::unique_lock<std::mutex>;
 
   // How late a task may start if nothing waits for it. Each look takes a few microseconds of CPU.
@@ -79,12 +78,12 @@ class cpu_stream : public std::enable_shared_from_this<cpu_stream> {
   static constexpr std::chrono::milliseconds between_starts{10};
 
   bool try_start_thread() {
-    if (clock::now() < next_start_) return false;
+    if (host_clock::now() < next_start_) return false;
     try {
       start_thread([self = shared_from_this()] { self->serve(); }).detach();
       served_ = true;
     } catch (const std::exception&) {
-      next_start_ = clock::now() + between_starts;
+      next_start_ = host_clock::now() + between_starts;
     }
     return served_;
   }
@@ -148,7 +147,7 @@ class cpu_stream : public std::enable_shared_from_this<cpu_stream> {
   std::deque<std::function<void()>> tasks_;
   position queued_ = 0;
   std::atomic<position> finished_ = 0;
-  clock::time_point next_start_;
+  host_clock::time_point next_start_;
   bool running_ = false;
   bool closing_ = false;
   bool served_ = false;

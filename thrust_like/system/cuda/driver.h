@@ -27,7 +27,7 @@ class cuda_error_category : public std::error_category {
   const char* name() const noexcept override { return "cuda"; }
   std::string message(int code) const override {
     const auto status = static_cast<cudaError_t>(code);
-    return std::string(cudaGetErrorString(status)) + " (" + cudaGetErrorName(status) + ")";
+    return formatted("%s (%s)", cudaGetErrorString(status), cudaGetErrorName(status));
   }
 };
 
@@ -85,7 +85,9 @@ class driver_library {
   explicit driver_library(void* library = dlopen("libcuda.so.1", RTLD_LAZY)) : library_(library) {}
 
  protected:
-  symbol find(const char* name) const { return {library_ ? dlsym(library_, name) : nullptr}; }
+  [[gnu::noinline]] symbol find(const char* name) const {
+    return {library_ ? dlsym(library_, name) : nullptr};
+  }
 };
 
 struct driver_api : driver_library {

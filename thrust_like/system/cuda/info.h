@@ -177,8 +177,8 @@ struct cuda_info {
   static int answer(info::active_blocks, kernel_at kernel, device_id id, int block_size,
                     std::size_t shared_bytes = 0) {
     if (block_size < 1) {
-      throw std::invalid_argument("thrust_like::get_info: a block cannot have " +
-                                  std::to_string(block_size) + " threads");
+      throw std::invalid_argument(
+          formatted("thrust_like::get_info: a block cannot have %d threads", block_size));
     }
     const loaded_kernel loaded(kernel, id.get());
     return fetch("cuOccupancyMaxActiveBlocksPerMultiprocessor", info_driver().active_blocks,

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <thrust_like/system/cuda/driver.h>
+#include <thrust_like/system/runtime.h>
 
 #include <cstddef>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
-
-inline constexpr unsigned threads_per_block = 256;
 
 #ifdef __CUDACC__
 

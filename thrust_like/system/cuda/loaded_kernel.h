@@ -18,11 +18,13 @@ namespace THRUST_LIKE_NAMESPACE::detail {
     const relaxed_capture relaxed;
     const context_switch switched(context);
     status = cudaGetFuncBySymbol(&function, symbol);
-    if (status != cudaSuccess) cudaGetLastError();  // the exception reports it
   };
-  // A failure would replace this thread's pending error.
-  cudaPeekAtLastError() == cudaSuccess ? look_up() : std::thread(look_up).join();
-  check(status, "cudaGetFuncBySymbol");
+  const auto call = [&] {
+    // A failure would replace this thread's pending error.
+    cudaPeekAtLastError() == cudaSuccess ? look_up() : std::thread(look_up).join();
+    return status;
+  };
+  detail::check_runtime(call, "cudaGetFuncBySymbol");
   return function;
 }
 

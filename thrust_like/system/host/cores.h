@@ -1,7 +1,7 @@
 // How many cores this process may keep busy.
 #pragma once
 
-#include <thrust_like/detail/config.h>
+#include <thrust_like/detail/formatted.h>
 
 #include <sched.h>
 #include <unistd.h>
@@ -10,44 +10,46 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// The rest of the first line of a file that starts with `prefix`; empty if there is none.
-inline std::string line_after(const std::string& path, const std::string& prefix = "") {
+[[gnu::cold]] inline std::string line_after(const std::string& path, const char* prefix = "") {
   std::FILE* file = std::fopen(path.c_str(), "re");
   if (file == nullptr) return {};
-  char text[4096];
-  const std::size_t length = std::fread(text, 1, sizeof text, file);
+  const std::size_t skipped = std::strlen(prefix);
+  char line[4096];
+  bool found = false;
+  while (!found && std::fgets(line, sizeof line, file)) {
+    found = std::strncmp(line, prefix, skipped) == 0;
+  }
   std::fclose(file);
-  const std::string lines = '\n' + std::string(text, length);
-  const std::size_t found = lines.find('\n' + prefix);
-  if (found == std::string::npos) return {};
-  const std::size_t start = found + 1 + prefix.size();
-  return lines.substr(start, lines.find('\n', start) - start);
-}
-
-/// "<quota> <period>" for a control group, in either version's files.
-inline std::string cpu_limit_of(const std::string& folder) {
-  std::string limit = line_after(folder + "/cpu.max");
-  if (!limit.empty()) return limit;
-  return line_after(folder + "/cpu.cfs_quota_us") + ' ' + line_after(folder + "/cpu.cfs_period_us");
+  if (!found) return {};
+  line[std::strcspn(line, "\n")] = '\0';
+  return line + skipped;
 }
 
 /// The whole cores that the tightest quota on `group` or an ancestor pays for.
-inline unsigned quota_cores(const std::string& mount, std::string group) {
+[[gnu::cold]] inline unsigned quota_cores(const char* mount, const char* group) {
   unsigned long cores = UINT_MAX;
-  while (true) {
-    const std::string limit = cpu_limit_of(mount + group);
+  for (auto length = static_cast<int>(std::strlen(group)); length >= 0; --length) {
+    if (group[length] != '\0' && group[length] != '/') continue;
+    const auto read = [&](const char* file) {
+      return line_after(formatted("%s%.*s/%s", mount, length, group, file));
+    };
+    // "<quota> <period>", which version 1 keeps in two files. No quota is "max" or -1.
+    const std::string limit = read("cpu.max");
+    const std::string both = limit.empty() ? formatted("%s %s", read("cpu.cfs_quota_us").c_str(),
+                                                       read("cpu.cfs_period_us").c_str())
+                                           : limit;
     char* rest = nullptr;
-    const unsigned long quota = std::strtoul(limit.c_str(), &rest, 10);  // "max" or -1 for none
+    const unsigned long quota = std::strtoul(both.c_str(), &rest, 10);
     const unsigned long period = std::strtoul(rest, nullptr, 10);
     if (period != 0) cores = std::min(cores, std::max(quota / period, 1UL));
-    const std::size_t parent = group.rfind('/');
-    if (parent == std::string::npos) return static_cast<unsigned>(cores);
-    group.resize(parent);
   }
+  return static_cast<unsigned>(cores);
 }
 
 /// The cores that the process may run on: its main thread's, since others are often bound to one.
@@ -62,7 +64,7 @@ inline unsigned usable_cores() {
   const cpu_set_t allowed = process_affinity();
   // Under version 1, a container sees its own group as the root.
   const unsigned quota =
-      std::min(quota_cores("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::")),
+      std::min(quota_cores("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::").c_str()),
                quota_cores("/sys/fs/cgroup/cpu", ""));
   return std::clamp(static_cast<unsigned>(CPU_COUNT(&allowed)), 1U, quota);
 }

@@ -1,7 +1,7 @@
 // Settings that come from environment variables.
 #pragma once
 
-#include <thrust_like/detail/config.h>
+#include <thrust_like/detail/formatted.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,13 +9,13 @@
 #include <cstdlib>
 #include <optional>
 #include <stdexcept>
-#include <string>
 #include <string_view>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
 /// The whole number in an environment variable, or nothing if it is unset or blank.
-inline std::optional<std::size_t> number_from_environment(const char* name, std::size_t most) {
+[[gnu::cold]] inline std::optional<std::size_t> number_from_environment(const char* name,
+                                                                        std::size_t most) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is no other way
   std::string_view text = value ? value : "";
   const char* blanks = " \t\r\n";
@@ -27,9 +27,8 @@ inline std::optional<std::size_t> number_from_environment(const char* name, std:
   const char* end = text.data() + text.size();
   const auto parsed = std::from_chars(&text.front(), end, number);
   if (parsed.ec == std::errc() && parsed.ptr == end && number <= most) return number;
-  throw std::invalid_argument(std::string("thrust_like: ") + name +
-                              " must be a whole number from 0 to " + std::to_string(most) +
-                              ", not \"" + value + "\"");
+  throw std::invalid_argument(formatted(
+      "thrust_like: %s must be a whole number from 0 to %zu, not \"%s\"", name, most, value));
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -1,12 +1,12 @@
 // Starting, parking and pacing the library's own threads.
 #pragma once
 
+#include <thrust_like/system/host/clock.h>
 #include <thrust_like/system/host/cores.h>
 
 #include <pthread.h>
 #include <semaphore.h>
 
-#include <chrono>
 #include <csignal>
 #include <thread>
 #include <utility>
@@ -84,7 +84,7 @@ class poller {
     __builtin_ia32_pause();
 #endif
     if (++polls_ < spins) return true;
-    const auto now = std::chrono::steady_clock::now();
+    const auto now = host_clock::now();
     if (polls_ == spins) deadline_ = now + patience;
     if (style_ == manners::yield_core) std::this_thread::yield();
     return now < deadline_;
@@ -106,7 +106,7 @@ class poller {
 
   manners style_;
   unsigned long polls_ = 0;
-  std::chrono::steady_clock::time_point deadline_;
+  host_clock::time_point deadline_;
 };
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
