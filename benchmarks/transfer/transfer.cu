@@ -85,6 +85,21 @@ void add_cases(const std::string& kind, cold_memory& (*memory)(),
   }
 }
 
+/// What the host's memory allows a staged upload: a pinned memcpy and a copy of as many bytes
+/// within the host, at once, and with neither waiting for the other.
+void by_unlinked_stages(bool /*upload*/, std::byte* host, std::byte* device, std::size_t bytes) {
+  check(cudaMemcpyAsync(device, pinned_memory().next(bytes), bytes, cudaMemcpyHostToDevice));
+  tl::copy_n(host, bytes, pageable_memory().next(bytes));
+  check(cudaStreamSynchronize(nullptr));
+}
+
+void add_stages(std::size_t bytes) {
+  const std::string name = "upload/beside_unlinked_stages/" + size_name(bytes);
+  add_contender(name, ours, by_library, true, pageable_memory, bytes, rhythm::back_to_back);
+  add_contender(name, limit_prefix + "unlinked stages", by_unlinked_stages, true, pageable_memory,
+                bytes, rhythm::back_to_back);
+}
+
 /// Assignment between vectors that already have their size. Small ones stay in the CPU's cache.
 template <class Host, class Device>
 void add_assignment(const std::string& kind, const std::string& contender, std::size_t count) {
@@ -109,6 +124,7 @@ void add_assignment(const std::string& kind, const std::string& contender, std::
   add_cases("pageable", pageable_memory,
             {4, kib, 32 * kib, 100'000, 256 * kib, 700'001, mib, 2 * mib, 4 * mib, 11'000'003,
              16 * mib, 64 * mib, 256 * mib, gib});
+  for (const std::size_t bytes : {64 * mib, 256 * mib}) add_stages(bytes);
   add_cases("after_idle", pageable_memory, {256 * kib, mib, 4 * mib, 16 * mib}, rhythm::after_idle);
   add_cases("pinned", pinned_memory, {4, 32 * kib, mib, 64 * mib});
   for (const std::size_t count : {1'000, 250'000, 5'000'000}) {
