@@ -89,6 +89,7 @@ thrust_like_add_misuse(MIXED_ADAPTOR "an adaptor cannot mix host and device iter
 thrust_like_add_misuse(WRITE_TO_A_TEMPORARY "what is written to it would be lost")
 thrust_like_add_misuse(WRONG_KEY_FOR_AN_OBJECT "this key does not go with these arguments")
 thrust_like_add_misuse(TEMPORARY_DESTINATION "the destination of copy_async is a temporary")
+thrust_like_add_misuse(ARRAY_WITHOUT_AN_OUTPUT "look like the two ends of a range")
 thrust_like_add_misuse(WRITABLE_MAP_OF_CONSTANTS "can only be mapped with map_read")
 thrust_like_add_misuse(VIEWS_OF_TWO_RANKS "the two views differ in rank")
 thrust_like_add_misuse(VIEW_WITH_ITS_OWN_ACCESSOR "a copy cannot honour this view's accessor")

@@ -58,6 +58,9 @@ void misuse() {
   tl::fill_async(tl::device_ptr<int>(), tl::device_ptr<int>(), 1);
 #elif defined(TEMPORARY_DESTINATION)
   tl::copy_async(tl::device_vector<int>(1), tl::host_vector<int>(1)).get();
+#elif defined(ARRAY_WITHOUT_AN_OUTPUT)
+  int values[4] = {};
+  tl::copy(values, values + 4);
 #elif defined(WRITABLE_MAP_OF_CONSTANTS)
   tl::map(tl::device_ptr<const int>(), tl::device_ptr<const int>(), tl::map_write).unmap();
 #elif defined(VIEWS_OF_TWO_RANKS)

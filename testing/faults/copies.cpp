@@ -58,14 +58,16 @@ void byte_copies(checker check) {
   }
 }
 
-/// A shorter copy that blocks is left to the system.
+/// Blocking copies through one slab, and through the pipeline.
 void pipelined_copies(checker check) {
   const scoped_limits limits(more_staging);
-  const numbers input = random_numbers<int>(worth_workers, 8);
-  for (const bool up : {true, false}) {
-    const region from(up ? pageable : device, input);
-    const region<> to(up ? device : pageable, input.size());
-    check(writes(up ? "up" : "down", "copy: ", from, to, input, [&] { tl::copy(from, to); }));
+  for (const std::size_t count : {std::size_t{10'000}, worth_workers}) {
+    const numbers input = random_numbers<int>(count, 8);
+    for (const bool up : {true, false}) {
+      const region from(up ? pageable : device, input);
+      const region<> to(up ? device : pageable, input.size());
+      check(writes(up ? "up" : "down", "copy: ", from, to, input, [&] { tl::copy(from, to); }));
+    }
   }
 }
 

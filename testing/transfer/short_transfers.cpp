@@ -21,7 +21,7 @@ TEST_P(Short, OnAnIdleStreamEverySizeArrives) {
     const scoped_limits limits({3, staging});
     earn_staging();
     for (const std::size_t count :
-         {1UL, 16 * kib, 16 * kib + 1, 70'001UL, 512 * kib - 1, 512 * kib}) {
+         {1UL, 16 * kib, 16 * kib + 1, 50'001UL, 70'001UL, 512 * kib - 1, 512 * kib}) {
       SCOPED_TRACE(count);
       const bytes input = random_bytes(count, count + staging);
       tl::device_vector<byte> device(count);
@@ -36,6 +36,27 @@ TEST_P(Short, OnAnIdleStreamEverySizeArrives) {
       EXPECT_TRUE(std::equal(input.begin(), input.end(), converted.begin()));
     }
   }
+}
+
+TEST_P(Short, ABlockingUploadThroughASlabFollowsEarlierWork) {
+  earn_staging();
+  const bytes input = random_bytes(50'001, 3);
+  bytes host(input.size());
+  tl::device_vector<byte> device = host;
+  const stall held(stream(), a_while);
+  queue_task(stream(), [&] { std::copy(input.begin(), input.end(), host.begin()); });
+  tl::copy(policy(), host, device);
+  EXPECT_TRUE(same(contents(device), input));
+}
+
+TEST(ShortTransfer, PinsNothingAfterATrim) {
+  const tl::device_vector<byte> device(1, 7);
+  earn_staging();
+  tl::trim();
+  byte value = 0;
+  tl::copy_n(device.begin(), 1, &value);
+  EXPECT_EQ(value, 7);
+  EXPECT_EQ(staging_bytes(), 0U);
 }
 
 TEST(ShortTransfer, OnTheHostAloneItIsDoneWhenTheCallReturns) {

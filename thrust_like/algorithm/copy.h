@@ -57,6 +57,11 @@ auto copy(const Policy& policy, Source&& source, Destination&& destination) {
 template <policy Policy, any_range Source, class Output>
   requires(!any_range<Output>)
 auto copy(const Policy& policy, Source&& source, Output&& out) {
+  static_assert(
+      !std::is_array_v<std::remove_reference_t<Source>> ||
+          !std::is_convertible_v<Output,
+                                 const std::remove_extent_t<std::remove_reference_t<Source>>*>,
+      "an array and a pointer look like the two ends of a range: pass first, last and out");
   return verbs::copy(policy, std::ranges::begin(source), std::ranges::end(source),
                      std::forward<Output>(out));
 }

@@ -83,7 +83,7 @@ class progression : public adaptor<progression<T>, progression_position_t<T>> {
 #endif
   }
 
-  T start_{};
+  T start_{};  // for integers, these are in the position
   T step_{};
 };
 

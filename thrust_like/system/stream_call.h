@@ -132,15 +132,21 @@ class stream_call {
   int exceptions_ = std::uncaught_exceptions();
 };
 
-/// Whether the call has a future and its stream has nothing left to do, so that the caller may
-/// touch the user's memory at once. Throws for such a call if the stream is being captured.
+/// Whether nothing is left that new work on `stream` would have to follow. Needs a scope.
+template <device_runtime Runtime>
+bool has_caught_up(stream_handle stream) {
+  Runtime::queue_implicit_waits(stream);
+  return Runtime::idle(stream);
+}
+
+/// Whether the call has a future and its stream has caught up, so that the caller may touch the
+/// user's memory at once. Throws for such a call if the stream is being captured.
 template <device_runtime Runtime>
 bool may_begin_now(stream_order order) {
   if (order.waits || order.record == nullptr) return false;
   const typename Runtime::scope scope(order.stream);
   detail::require_no_capture<Runtime>(scope.stream());
-  Runtime::queue_implicit_waits(scope.stream());
-  return Runtime::idle(scope.stream());
+  return detail::has_caught_up<Runtime>(scope.stream());
 }
 
 /// Comes before work on the host alone.

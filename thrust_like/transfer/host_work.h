@@ -49,8 +49,10 @@ bool left_to_device(stream_order order) {
 template <device_runtime Runtime, class Body>
 void run_in_order(stream_order order, const host_work<Body>& work) {
   const trace_range traced("on the host");
-  if (order.orders_host_work && work.shape.bytes() < min_shared_host_bytes) {
-    order.orders_host_work = !detail::may_begin_now<Runtime>(order);
+  if (order.orders_host_work && work.shape.bytes() < min_shared_host_bytes &&
+      detail::may_begin_now<Runtime>(order)) {
+    order.record->begun = true;
+    return work.run_now();
   }
   if (const auto lane =
           take_turn(order.orders_host_work ? order : order.blocking(), work.shape, 0)) {

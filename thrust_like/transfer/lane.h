@@ -151,8 +151,7 @@ class gated_turn final : public lane_turn {
       host(range);
     };
     host_part part{work, pieces, layout.host_lead(), threads};
-    if (layout.fits_one_chunk(min_waking_bytes) &&
-        detail::may_begin_now<Runtime>({.stream = stream_, .waits = false, .record = &record_})) {
+    if (layout.fits_one_chunk(min_waking_bytes) && detail::has_caught_up<Runtime>(stream_)) {
       return transfer_now(layout, part, stage);
     }
     submit(std::move(part), [&](const paced_job& job) {
@@ -193,13 +192,15 @@ class gated_turn final : public lane_turn {
     if (upload) work_now();
     try {
       stage.device(layout.range(0, part.pieces));
-      if (arrives_soon()) return upload ? void() : work_now();
-      queue_host_work(upload ? host_part{[](std::size_t /*piece*/) {}, 1, 0, run_on::caller}
-                             : part);
+      if (!arrives_soon()) {
+        const host_part keeping_the_ring{[](std::size_t /*piece*/) {}, 1, 0, run_on::caller};
+        return queue_host_work(upload ? keeping_the_ring : part);
+      }
     } catch (...) {
       detail::wait_quietly<Runtime>(stream_);  // while the ring is still this turn's
       throw;
     }
+    if (!upload) work_now();
   }
 
   bool arrives_soon() const {

@@ -36,27 +36,34 @@ stages byte_stages(const stream_call<Runtime>& call, const ring_view& ring, dire
   return {on_host, on_device};
 }
 
-// The most pageable memory that the driver uploads without making its caller wait.
+// The driver writes an upload of up to this size into its queue of commands, and so does not make
+// its caller wait. From half as much on, that is slower than a slab.
 inline constexpr std::size_t max_inline_upload_bytes = 64 * kib;
 
-/// Downloads on this thread alone, and waits. A short one is up to a fifth faster through one of
-/// our slabs than through the driver's. It holds the slab for as long as its stream is stalled, so
-/// only one at a time gets one.
+/// Takes a short copy through one slab, on this thread alone, and waits. Says whether it did. A
+/// stalled stream keeps the slab, so only one such copy at a time gets one.
 template <device_runtime Runtime>
-void download_alone(const stream_call<Runtime>& call, std::byte* to, const std::byte* from,
-                    std::size_t bytes) {
+bool copy_through_slab(const stream_call<Runtime>& outer, direction way, std::byte* to,
+                       const std::byte* from, std::size_t bytes) {
   static std::mutex one_at_a_time;
-  if (std::unique_lock turn(one_at_a_time, std::defer_lock);
-      bytes < min_waking_bytes && turn.try_lock()) {
-    const staging_ring<Runtime> borrowed(call.context(), bytes, 1);
-    if (const ring_view& ring = borrowed.view(); ring.slab_bytes() >= bytes) {
-      // A call of its own, which after a failure waits while it still has the slab.
-      stream_call<Runtime>({call.stream()}).copy(ring.slab(0), from, bytes);
-      std::memcpy(to, ring.slab(0), bytes);
-      return;
-    }
+  const std::unique_lock turn(one_at_a_time, std::try_to_lock);
+  if (!turn) return false;
+  const staging_ring<Runtime> borrowed(outer.context(), bytes, 1);
+  if (borrowed.view().slab_bytes() < bytes) return false;
+  std::byte* slab = borrowed.view().slab(0);
+  // A call of its own, which after a failure waits while it still has the slab.
+  const stream_call<Runtime> call({outer.stream()});
+  if (way == direction::to_device) {
+    call.catch_up();
+    uncached_copy(slab, from, bytes);
+    call.copy(to, slab, bytes);
+  } else {
+    call.queue_copy(slab, from, bytes);
+    prefetch_lines(to, bytes);  // while the bytes travel
+    call.wait();
+    std::memcpy(to, slab, bytes);
   }
-  call.copy(to, from, bytes);
+  return true;
 }
 
 /// For a copy that blocks. The driver's own upload reads pageable memory ahead of the stream, so it
@@ -66,8 +73,11 @@ void copy_pageable_now(const stream_call<Runtime>& call, direction way, std::byt
                        const std::byte* from, std::size_t bytes) {
   const bool upload = way == direction::to_device;
   if (bytes < min_pipeline_bytes) {
+    const bool slab_is_faster =
+        !upload || (bytes >= max_inline_upload_bytes / 2 && bytes <= max_inline_upload_bytes);
+    if (slab_is_faster && detail::copy_through_slab(call, way, to, from, bytes)) return;
     return upload ? Runtime::upload_pageable(call.stream(), to, from, bytes)
-                  : detail::download_alone(call, to, from, bytes);
+                  : call.copy(to, from, bytes);
   }
 
   // Waiting first also means that a stalled stream ties up no staging memory.
@@ -86,7 +96,7 @@ void copy_pageable_now(const stream_call<Runtime>& call, direction way, std::byt
     }
   }
   const auto start = now();
-  upload ? call.copy(to, from, bytes) : detail::download_alone(call, to, from, bytes);
+  call.copy(to, from, bytes);
   account.note_plain(bytes, start, now());
 }
 

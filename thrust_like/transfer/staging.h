@@ -110,7 +110,12 @@ class staging_pool {
     });
   }
 
+  /// Releases every idle slab. The next has to be earned anew.
   void clear() {
+    {
+      const std::scoped_lock lock(mutex_);
+      copied_ = 0;
+    }
     release_if([](const auto& /*slab*/) { return true; });
   }
 

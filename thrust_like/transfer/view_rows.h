@@ -29,7 +29,7 @@ inline constexpr std::size_t host_tile_edge = 64;
 enum class row_caching { cached, cold, bypassed };
 
 inline void prefetch_row(const std::byte* first, std::size_t bytes) {
-  for (std::size_t at = 0; at < bytes; at += cache_line_bytes) __builtin_prefetch(first + at, 0, 2);
+  prefetch_lines(first, bytes);
   if (bytes > 16) __builtin_prefetch(first + bytes - 1, 0, 2);
 }
 

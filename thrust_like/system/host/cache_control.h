@@ -84,6 +84,11 @@ inline void demote(const std::byte* /*first*/, std::size_t /*bytes*/) {}
 
 #endif
 
+/// Asks for the lines of a range, and reads none of it.
+inline void prefetch_lines(const std::byte* first, std::size_t bytes) {
+  for (std::size_t at = 0; at < bytes; at += cache_line_bytes) __builtin_prefetch(first + at, 0, 2);
+}
+
 /// Fills `count` elements at `to` with non-temporal stores. `produce(buffer, first, n)` writes
 /// those from `first` on into a buffer small enough to stay in the nearest cache.
 template <class T, class Produce>
