@@ -79,7 +79,7 @@ if(CMAKE_CUDA_COMPILER)
   endif()
 
   # Lists any variable that lacks THRUST_LIKE_PROCESS_WIDE, but for those that are right to differ.
-  set(own "8immortalI|module_is_kept|legacy_stream_noted|supported|trace_range|block_shared|payoff|renewed|answered")
+  set(own "8immortalI|module_is_kept|legacy_stream_noted|supported|trace_range|block_shared|renewed|answered")
   add_test(NAME build.no_hidden_state COMMAND sh -c
     "! \"$0\" \"$1\" | grep -E ' [bd] _ZZ?N11thrust_like' | grep -vE '${own}'"
     "${CMAKE_NM}" $<TARGET_FILE:hidden_nvcc_80.shared>)

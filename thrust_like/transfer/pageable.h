@@ -40,13 +40,14 @@ stages byte_stages(const stream_call<Runtime>& call, const ring_view& ring, dire
 // its caller wait. From half as much on, that is slower than a slab.
 inline constexpr std::size_t max_inline_upload_bytes = 64 * kib;
 
-/// Takes a short copy through one slab, on this thread alone, and waits. Says whether it did. A
-/// stalled stream keeps the slab, so only one such copy at a time gets one.
+/// A stalled stream keeps a short copy's slab, so only one at a time gets one. It is only tried.
+THRUST_LIKE_PROCESS_WIDE inline std::mutex slab_copy_turn;
+
+/// Takes a short copy through one slab, on this thread alone, and waits. Says whether it did.
 template <device_runtime Runtime>
 bool copy_through_slab(const stream_call<Runtime>& outer, direction way, std::byte* to,
                        const std::byte* from, std::size_t bytes) {
-  static std::mutex one_at_a_time;
-  const std::unique_lock turn(one_at_a_time, std::try_to_lock);
+  const std::unique_lock turn(slab_copy_turn, std::try_to_lock);
   if (!turn) return false;
   const staging_ring<Runtime> borrowed(outer.context(), bytes, 1);
   if (borrowed.view().slab_bytes() < bytes) return false;
@@ -66,6 +67,9 @@ bool copy_through_slab(const stream_call<Runtime>& outer, direction way, std::by
   return true;
 }
 
+THRUST_LIKE_PROCESS_WIDE inline payoff upload_payoff;
+THRUST_LIKE_PROCESS_WIDE inline payoff download_payoff;
+
 /// For a copy that blocks. The driver's own upload reads pageable memory ahead of the stream, so it
 /// is used only once the stream has caught up.
 template <device_runtime Runtime>
@@ -82,8 +86,7 @@ void copy_pageable_now(const stream_call<Runtime>& call, direction way, std::byt
 
   // Waiting first also means that a stalled stream ties up no staging memory.
   call.catch_up();
-  static payoff accounts[2];
-  payoff& account = accounts[upload];
+  payoff& account = upload ? upload_payoff : download_payoff;
   const auto now = host_clock::now;
   const bool doubted = account.resting(now()) || (workers().crowded() && account.may_sample(now()));
   if (worth_workers(bytes) && (transfer_limits::workers_chosen() || !doubted)) {
