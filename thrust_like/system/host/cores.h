@@ -27,8 +27,8 @@ namespace THRUST_LIKE_NAMESPACE::detail {
   }
   std::fclose(file);
   if (!found) return {};
-  line[std::strcspn(line, "\n")] = '\0';
-  return line + skipped;
+  const char* rest = line + skipped;
+  return formatted("%.*s", static_cast<int>(std::strcspn(rest, "\n")), rest);
 }
 
 /// The whole cores that the tightest quota on `group` or an ancestor pays for.
