@@ -9,7 +9,7 @@
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
-/// `printf` to a string. Adding strings up in each caller is several times as slow to compile.
+/// `printf` to a string. Adding strings up in each caller makes much more code to compile.
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler checks the format
 [[gnu::cold, gnu::format(printf, 1, 2)]] inline std::string formatted(const char* format, ...) {
   char text[4096];

@@ -4,7 +4,7 @@
 #include <thrust_like/detail/config.h>
 
 // Its timed waits bring the steady clock and the durations. <chrono> would add calendars and their
-// formatting, which take a tenth of a file's compile time.
+// formatting to every file's compile time.
 #include <condition_variable>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
