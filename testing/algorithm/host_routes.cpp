@@ -259,6 +259,24 @@ TEST(WithoutGpuHostRoutes, LargeCopiesThatOverlapKeepTheirOrder) {
   EXPECT_EQ(words[0] + words[1] + words[2], "aab");
 }
 
+TEST(WithoutGpuHostRoutes, LargeShiftsOfBytesGiveMemmovesResult) {
+  const scoped_limits limits({.workers = 3});
+  // Last slices shorter and longer than an edge, ragged columns, and a second round.
+  const std::pair<std::size_t, std::size_t> cases[] = {
+      {2 * mib, 1},           {2 * mib + 3, 4},        {3 * mib + 77, 5'001},
+      {4 * mib, 64 * kib},    {5 * mib, 64 * kib - 1}, {3 * mib + 1, 70'001},
+      {3 * mib, 2 * mib},     {3 * mib, 3 * mib - 1},  {32 * mib + 9, 1'000},
+      {33 * mib, 9 * mib + 5}};
+  for (const auto& [count, shift] : cases) {
+    bytes expected = random_bytes(count + shift + 2, shift), host = expected;
+    for (const auto& [from, to] : {std::pair{1UL, 1 + shift}, {1 + shift, 1UL}}) {
+      std::memmove(&expected[to], &expected[from], count);
+      tl::copy_n(&host[from], count, &host[to]);
+      EXPECT_TRUE(same(host, expected)) << count << " bytes from " << from << " to " << to;
+    }
+  }
+}
+
 TEST(HostRoutes, ComeAfterEarlierWorkOnTheStream) {
   const tl::stream stream;
   std::vector<int> source(1);

@@ -156,8 +156,13 @@ TEST_F(HostThreads, BitsAndPermutationsAreWrittenByTheCaller) {
   EXPECT_EQ(last, count - 1);
 }
 
-TEST_F(HostThreads, OverlappingRangesAreCopiedByTheCaller) {
-  EXPECT_FALSE(is_shared([&] { tl::copy(input.begin() + 1, input.end(), input.begin()); }));
+TEST_F(HostThreads, OverlappingBytesAreShared) {
+  for (const int shift : {1, count / 8}) {
+    EXPECT_TRUE(is_shared([&] { tl::copy(input.begin() + shift, input.end(), input.begin()); }));
+  }
+}
+
+TEST_F(HostThreads, OverlappingAdaptorsAreCopiedByTheCaller) {
   EXPECT_FALSE(is_shared([&] { tl::copy(input.rbegin() + 1, input.rend(), input.rbegin()); }));
   const auto backward = tl::make_reverse_iterator(input.end());
   EXPECT_FALSE(is_shared([&] { tl::copy_n(backward + 1, count - 1, backward); }));

@@ -13,6 +13,10 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 inline constexpr std::size_t min_shared_host_bytes = 2 * mib;
 inline constexpr std::size_t host_grain_bytes = 128 * kib;
 
+inline bool worth_sharing(std::size_t bytes) {
+  return bytes >= min_shared_host_bytes && transfer_limits::workers() > 0;
+}
+
 /// `body(first, count)` does a run of the elements. With `run_on::caller`, runs go in order.
 template <class Body>
 struct host_work {
@@ -23,10 +27,7 @@ struct host_work {
     return std::max<std::size_t>(host_grain_bytes / shape.element_bytes, 1);
   }
 
-  run_on threads() const {
-    const bool worth = shape.bytes() >= min_shared_host_bytes && transfer_limits::workers() > 0;
-    return worth ? shape.threads : run_on::caller;
-  }
+  run_on threads() const { return worth_sharing(shape.bytes()) ? shape.threads : run_on::caller; }
 
   void run_now() const {
     if (threads() == run_on::caller) return body(0, shape.count);

@@ -4,6 +4,7 @@
 #include <thrust_like/system/host/cache_control.h>
 #include <thrust_like/system/host/pages.h>
 #include <thrust_like/traits/access.h>
+#include <thrust_like/transfer/host_shift.h>
 #include <thrust_like/transfer/host_work.h>
 
 #include <algorithm>
@@ -43,11 +44,11 @@ inline void fault_in(void* first, std::size_t bytes) {
 inline auto host_move(std::byte* to, const std::byte* from, std::size_t bytes) {
   const bool overlaps = bytes_apart(to, from) < bytes;
   const auto move = [=](std::size_t first, std::size_t count) {
-    if (overlaps || count == bytes) {
-      const std::size_t offset = to < from ? first : bytes - first - count;
-      std::memmove(to + offset, from + offset, count);
-      return;
+    if (overlaps) {
+      const std::size_t at = next_run(to, from, bytes, first, count);
+      return shift_on_host(to + at, from + at, count);
     }
+    if (count == bytes) return static_cast<void>(std::memcpy(to, from, bytes));
     fault_in_ahead(to, bytes, first, count);
     if (bytes >= min_uncached_host_bytes) return uncached_copy(to + first, from + first, count);
     std::memcpy(to + first, from + first, count);
