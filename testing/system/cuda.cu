@@ -175,6 +175,7 @@ TEST(Cuda, CopiesAndFillsBetweenContexts) {
     ASSERT_EQ(create(&other, 0, 0), CUDA_SUCCESS);
     tl::device_vector<int> same(input.size());
     tl::device_vector<double> wider(input.size());
+    const tl::device_vector<int> map = {2, 0, 1};
     ASSERT_EQ(tl::detail::driver().context_pop(&other), CUDA_SUCCESS);
     const tl::detail::context_id current = tl::detail::id_of(nullptr);
 
@@ -187,6 +188,8 @@ TEST(Cuda, CopiesAndFillsBetweenContexts) {
     EXPECT_EQ(same.back(), 258);
     tl::copy(input.begin(), input.end(), wider.rbegin());
     EXPECT_EQ(wider.back(), input.front());
+    tl::scatter(here.begin(), here.begin() + 3, map.begin(), same.begin());
+    EXPECT_EQ(read_back(same.data().get(), 3), (std::vector{input[1], input[2], input[0]}));
     EXPECT_EQ(tl::detail::id_of(nullptr), current);
   });
 }

@@ -66,9 +66,8 @@ void scatter(const Policy& policy, Input first, Sentinel last, Map map, Output o
                   std::is_trivially_copyable_v<std::iter_value_t<Input>>) {
       using runtime = runtime_for<Input, Map>;
       const auto device_of = [&](const auto& range) {
-        return count == 0 || !runtime::has_several_devices()
-                   ? no_context
-                   : detail::require_reach<side::device, runtime>(range).context;
+        return count == 0 ? no_context
+                          : detail::require_reach<side::device, runtime>(range).context;
       };
       const context_id values = device_of(first), indices = device_of(map);
       if (values != indices && values != no_context && indices != no_context) {
