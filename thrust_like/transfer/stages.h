@@ -51,7 +51,7 @@ struct stages {
 class ring_layout {
  public:
   ring_layout(const ring_view& ring, direction way, const transfer_shape& shape)
-      : ring_(ring), way_(way), count_(shape.count) {
+      : ring_(ring), way_(way), count_(shape.count), element_bytes_(shape.element_bytes) {
     const std::size_t share = std::bit_floor(shape.bytes() / least_pieces);
     const std::size_t target =
         std::min(std::clamp(share, min_piece_bytes, max_piece_bytes), ring.slab_bytes() / 4);
@@ -71,7 +71,7 @@ class ring_layout {
 
   /// Whether it can go as one chunk, of less than `bytes`.
   bool fits_one_chunk(std::size_t bytes) const {
-    return pieces() <= slab_pieces_ && count_ * (piece_bytes_ / piece_elements_) < bytes;
+    return pieces() <= slab_pieces_ && count_ * element_bytes_ < bytes;
   }
 
   /// How many pieces each stage may be ahead of the other.
@@ -97,6 +97,7 @@ class ring_layout {
   ring_view ring_;
   direction way_;
   std::size_t count_;
+  std::size_t element_bytes_;
   std::size_t piece_elements_;
   std::size_t piece_bytes_;
   std::size_t slab_pieces_;
