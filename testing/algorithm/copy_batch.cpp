@@ -34,11 +34,11 @@ void check_everywhere(const sizes& lengths) {
       const batch work(from, to, lengths);
       work.run(tl::copy_batch);
       EXPECT_TRUE(work.copied());
-      work.target.write(work.before);
+      work.target.assign(work.before);
       work.run(tl::copy_batch_async).get();
       EXPECT_TRUE(work.copied());
       if (from != device || to != device) continue;
-      work.target.write(work.before);
+      work.target.assign(work.before);
       device_descriptors(work).run(tl::copy_batch);
       EXPECT_TRUE(work.copied());
     }
@@ -86,7 +86,7 @@ TEST(Batch, TakesMoreBuffersThanARound) {
   const batch within(device, device, lengths);
   within.run(tl::copy_batch_async).get();
   EXPECT_TRUE(within.copied());
-  within.target.write(within.before);
+  within.target.assign(within.before);
   device_descriptors(within).run(tl::copy_batch_async).get();
   EXPECT_TRUE(within.copied());
 }

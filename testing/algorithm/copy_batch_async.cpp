@@ -20,13 +20,13 @@ TEST(BatchAsync, FollowsItsStreamAndNeedsItsDescriptorsNoLonger) {
   for (const kind from : {pageable, pinned, device}) {
     for (const kind to : {pageable, device}) {
       batch work(from, to, mixed_sizes(60, 19));
-      const block later(pinned, work.input), seen(pinned, work.before);
+      const buffer later(pinned, work.input), seen(pinned, work.before);
       work.run(tl::copy_batch_async, tl::device.on(stream)).get();  // loads the kernels
-      work.target.write(work.before);
-      work.source.write(work.before);
+      work.target.assign(work.before);
+      work.source.assign(work.before);
 
       stall held(stream);
-      const auto copy = [&](const block& in, const block& out) {
+      const auto copy = [&](const buffer<byte>& in, const buffer<byte>& out) {
         return tl::copy_async(tl::device.on(stream), in.data(), in.data() + work.room(),
                               out.data());
       };
@@ -40,7 +40,7 @@ TEST(BatchAsync, FollowsItsStreamAndNeedsItsDescriptorsNoLonger) {
       held.release();
       done.get();
       observed.wait();
-      EXPECT_TRUE(same(seen.read(), work.expected));
+      EXPECT_TRUE(same(seen.values(), work.expected));
     }
   }
 }
@@ -160,7 +160,7 @@ TEST(Batch, AGraphReplaysItOrHoldsNothingOfIt) {
   cudaGraphExec_t runnable = nullptr;
   ASSERT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
   for (int replay = 0; replay < 2; ++replay) {
-    for (const batch* work : {&up, &within, &by_device}) work->target.write(work->before);
+    for (const batch* work : {&up, &within, &by_device}) work->target.assign(work->before);
     ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
     stream.synchronize();
     EXPECT_TRUE(up.copied());

@@ -1,7 +1,7 @@
 // Batches of seeded buffers in any kind of memory, each with the result that copying it must give.
 #pragma once
 
-#include <testing/support/device.h>
+#include <testing/support/buffer.h>
 #include <thrust_like/device_vector.h>
 
 #include <algorithm>
@@ -16,34 +16,6 @@ namespace support {
 
 using byte = unsigned char;
 using sizes = std::vector<long>;
-
-/// Memory of any kind.
-class block {
- public:
-  block(tl::memory_kind where, const bytes& values) : where_(where), size_(values.size()) {
-    const runtime::scope scope(nullptr);
-    if (where == tl::memory_kind::pageable) own_.resize(size_);
-    data_ = where == tl::memory_kind::pageable
-                ? own_.data()
-                : static_cast<byte*>(runtime::try_allocate(size_, where));
-    write(values);
-  }
-  block(const block&) = delete;
-  block& operator=(const block&) = delete;
-  ~block() {
-    if (where_ != tl::memory_kind::pageable) runtime::free(data_);
-  }
-
-  byte* data() const { return data_; }
-  bytes read() const { return read_back(data_, size_); }
-  void write(const bytes& values) const { plain_copy(data_, values.data(), size_); }
-
- private:
-  tl::memory_kind where_;
-  std::size_t size_;
-  bytes own_;
-  byte* data_;
-};
 
 /// Buffers at any alignment, some adjacent and some with guard bytes between them. Empty ones are
 /// null.
@@ -71,8 +43,8 @@ struct batch {
     return static_cast<std::size_t>(std::accumulate(counts.begin(), counts.end(), 2L)) +
            16 * size();
   }
-  testing::AssertionResult copied() const { return same(target.read(), expected); }
-  testing::AssertionResult untouched() const { return same(target.read(), before); }
+  testing::AssertionResult copied() const { return same(target.values(), expected); }
+  testing::AssertionResult untouched() const { return same(target.values(), before); }
 
   template <class Verb, class... Policy>
   auto run(Verb verb, const Policy&... policy) const {
@@ -81,7 +53,7 @@ struct batch {
 
   sizes counts;
   bytes input, before, expected;
-  block source, target;
+  buffer<byte> source, target;
   std::vector<const byte*> sources;
   std::vector<byte*> destinations;
 };
