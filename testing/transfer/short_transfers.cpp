@@ -153,6 +153,27 @@ TEST(NewProcess, TheCpuSystemCopiesBytesInStreamOrderWithoutStaging) {
     EXPECT_EQ(staging_bytes(), 0U);
   });
 }
+
+TEST(NewProcess, TheCpuSystemFillsAndMovesItsOwnBytesAfterEarlierWork) {
+  expect_in_new_process([] {
+    unsetenv("THRUST_LIKE_WORKERS");  // NOLINT(concurrency-mt-unsafe): one thread
+    for (const std::size_t count : {5'000UL, 9 * mib + 1}) {
+      const bytes input = random_bytes(count, count);
+      tl::device_vector<byte> device(count), other(count);
+      const auto after_a_late_write = [&](auto call) {
+        const stall held(nullptr, a_while);
+        queue_task(nullptr, [&] { std::copy(input.begin(), input.end(), device.data().get()); });
+        call();
+      };
+      after_a_late_write([&] { tl::copy(device, other); });
+      EXPECT_TRUE(same(contents(other), input));
+      after_a_late_write([&] { tl::fill(device.begin(), device.end(), 7); });
+      EXPECT_TRUE(same(contents(device), bytes(count, 7)));
+      after_a_late_write([&] { device.erase(device.begin()); });
+      EXPECT_TRUE(same(contents(device), {input.begin() + 1, input.end()}));
+    }
+  });
+}
 #endif
 
 }  // namespace

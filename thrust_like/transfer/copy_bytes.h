@@ -35,6 +35,9 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
       const bool direct = bytes_apart(to, from) >= bytes && detail::being_captured<Runtime>(order);
       return detail::move_in_steps<Runtime>(order, to, from, bytes, !direct);
     }
+    if (order.waits && detail::done_in_devices_place<Runtime>(order, host_move(to, from, bytes))) {
+      return;
+    }
     if (bytes_apart(to, from) < bytes) {
       return detail::move_overlapping<Runtime>(order, to, from, bytes);
     }

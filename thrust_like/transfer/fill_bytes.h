@@ -80,9 +80,14 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
       return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, value.get()));
     }
   }
+  order = detail::order_beside<Runtime>(order, facts);
+  if (order.waits &&
+      detail::done_in_devices_place<Runtime>(order, detail::host_fill(to, count, value.get()))) {
+    return;
+  }
   const trace_range traced("on the device");
   const auto repeated = std::bit_cast<bytes>(value);  // a queued copy may read it until the wait
-  const stream_call<Runtime> call(detail::order_beside<Runtime>(order, facts));
+  const stream_call<Runtime> call(order);
   detail::queue_fill(call, reinterpret_cast<bytes*>(to), count, repeated, facts.kind);
   call.wait();
 }

@@ -69,4 +69,18 @@ void run_in_order(stream_order order, const host_work<Body>& work) {
   work.run_now();
 }
 
+/// Does work on device memory with the host's threads, and says so, on a system where the two are
+/// one. Whoever sets the number of workers gets the routes of a GPU, so as to test them.
+template <device_runtime Runtime, class Body>
+bool done_in_devices_place(stream_order order, const host_work<Body>& work) {
+  if constexpr (!Runtime::stages_pageable_memory) {
+    if (!transfer_limits::workers_chosen()) {
+      order.orders_host_work = true;
+      detail::run_in_order<Runtime>(order, work);
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace THRUST_LIKE_NAMESPACE::detail
