@@ -171,11 +171,13 @@ class vector_core {
     return fresh;
   }
 
-  /// Doubles, so that growth is amortised, unless only what is needed fits in memory.
+  /// Doubles, so that growth is amortised, unless only what is needed fits in memory. It starts at
+  /// a cache line, since less saves little memory and costs several growths.
   storage<Allocator> allocate_more(std::size_t count) const {
     if (count > max_size()) detail::throw_too_long("vector", count, sizeof(T));
     const std::size_t needed = size_ + count;
-    const std::size_t doubled = std::min(2 * size_, max_size());
+    const std::size_t doubled =
+        std::min(std::max(2 * size_, cache_line_bytes / sizeof(T)), max_size());
     if (doubled <= needed) return allocate(needed);
     try {
       return allocate(doubled);
