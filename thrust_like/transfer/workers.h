@@ -291,7 +291,7 @@ class shared_job {
 
 /// Calls `body(first, count)` for runs of `grain` that together make `total`, on any threads.
 template <std::invocable<std::size_t, std::size_t> Body>
-void parallel_for(std::size_t total, std::size_t grain, Body body) {
+void parallel_for(std::size_t total, std::size_t grain, const Body& body) {
   auto work = [&](std::size_t piece) {
     body(piece * grain, std::min(grain, total - piece * grain));
   };
