@@ -3,6 +3,8 @@
 
 #include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <iostream>
@@ -26,6 +28,22 @@ template <class Body>
 template <class Body>
 void expect_in_new_process(Body body) {
   EXPECT_EXIT(run_and_exit(body), testing::ExitedWithCode(0), "");
+}
+
+inline bool in_forked_child = false;
+
+/// `body` runs in a forked child, which then exits as a program does. A hang ends it by a signal.
+template <class Body>
+void expect_in_forked_child(Body body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    in_forked_child = true;
+    alarm(30);
+    run_and_exit(body);
+  }
+  int status = -1;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 }  // namespace support

@@ -1,13 +1,16 @@
 // The NVTX ranges, as a profiler that is linked into the program sees them.
 #include <testing/support/device.h>
+#include <testing/support/new_process.h>
 #include <thrust_like/thrust_like.h>
 
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
 
 std::string seen;
+void (*while_attaching)() = [] {};
 
 int push(nvtxDomainHandle_t /*domain*/, const nvtxEventAttributes_t* range) {
   seen += std::string("(") + range->message.ascii;
@@ -20,6 +23,7 @@ int pop(nvtxDomainHandle_t /*domain*/) {
 }
 
 int attach(NvtxGetExportTableFunc_t export_table) {
+  while_attaching();
   const auto* callbacks =
       static_cast<const NvtxExportTableCallbacks*>(export_table(NVTX_ETID_CALLBACKS));
   NvtxFunctionTable table = nullptr;
@@ -41,6 +45,22 @@ std::string ranges_of_copy(const Source& source, Destination destination) {
 
 TEST(WithoutGpuTrace, ACallHoldsItsRoute) {
   EXPECT_EQ(ranges_of_copy(std::vector<int>(3), std::vector<int>(3)), "(copy(on the host))");
+}
+
+TEST(WithoutGpuTrace, AChildThatWasForkedWhileTheProfilerAttachedCopiesWithoutIt) {
+  support::expect_in_new_process([] {
+    while_attaching = [] {
+      std::thread([] {
+        support::expect_in_forked_child([] {
+          std::vector<int> copied(3);
+          tl::copy(std::vector{1, 2, 3}, copied);
+          EXPECT_EQ(copied, (std::vector{1, 2, 3}));
+          EXPECT_EQ(seen, "");
+        });
+      }).join();
+    };
+    EXPECT_EQ(ranges_of_copy(std::vector<int>(3), std::vector<int>(3)), "(copy(on the host))");
+  });
 }
 
 TEST(Trace, EachRouteHasItsName) {

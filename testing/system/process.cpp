@@ -9,9 +9,6 @@
 #include <thrust_like/host_vector.h>
 #include <thrust_like/universal_vector.h>
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdlib>
 #include <optional>
@@ -25,7 +22,6 @@ using byte = unsigned char;
 using vector = tl::device_vector<byte>;
 
 // A forked child cannot reach what its parent's other threads own.
-bool in_forked_child = false;
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name
 extern "C" int __lsan_is_turned_off() { return in_forked_child ? 1 : 0; }
 
@@ -175,20 +171,6 @@ TEST(WithoutGpuWorkers, KeepToTheCoresOfTheProcess) {
 // ThreadSanitizer lets no thread start in the child of a process that has several.
 #ifndef __SANITIZE_THREAD__
 
-/// `body` runs in a forked child, which then exits as a program does. A hang ends it by a signal.
-template <class Body>
-void expect_in_forked_child(Body body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    in_forked_child = true;
-    alarm(30);
-    run_and_exit(body);
-  }
-  int status = -1;
-  EXPECT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
-}
-
 TEST(Fork, AChildWorksOnTheHostAndExitsWhateverItsParentWasDoing) {
   expect_in_new_process([] {
     tl::set_limits({.workers = 3});
@@ -233,6 +215,28 @@ TEST(Fork, AFutureThatWasPendingFailsInTheChildAlone) {
     download.get();
     EXPECT_TRUE(same(host, bytes(mib, 5)));
   });
+}
+
+/// Shared state whose first making lasts until another thread has forked.
+struct interrupted_state {
+  static inline std::atomic<int> makings = 0;
+  int making = ++makings;
+
+  interrupted_state() {
+    if (making > 1) return;
+    std::thread(expect_in_forked_child<void (*)()>, make_in_child).join();
+  }
+
+  static int current() { return tl::detail::per_process<interrupted_state>().making; }
+
+  static void make_in_child() {
+    EXPECT_EQ(current(), 2);
+    expect_in_forked_child([] { EXPECT_EQ(current(), 3); });
+  }
+};
+
+TEST(WithoutGpuFork, AChildMakesWhatAnotherThreadOfItsParentHadOnlyBegun) {
+  expect_in_new_process([] { EXPECT_EQ(interrupted_state::current(), 1); });
 }
 
 TEST(Fork, AChildHasTheDeviceIfItsParentHadOnlyUsedTheHost) {

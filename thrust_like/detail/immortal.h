@@ -4,6 +4,7 @@
 #include <thrust_like/detail/config.h>
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <any>
 #include <atomic>
@@ -20,12 +21,27 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 }
 [[gnu::visibility("hidden")]] inline const bool module_is_kept = keep_module_loaded();
 
+/// A lock that a forked child finds open, since the thread that held it is not there to open it.
+class process_lock {
+ public:
+  void lock() noexcept {
+    const pid_t self = getpid();
+    while (holder_.exchange(self) == self) usleep(retry_microseconds);
+  }
+  void unlock() noexcept { holder_.store(0); }
+
+ private:
+  static constexpr useconds_t retry_microseconds = 50;
+
+  std::atomic<pid_t> holder_ = 0;
+};
+
 /// A template's statics are hidden with its arguments, so each shared library may have its own.
 /// They find the one object through a list of these, which only grows.
 struct immortal_slot {
   std::any instance;  // a `T*`, null until it is made. `making` guards its value.
   immortal_slot* older;
-  std::mutex making = {};
+  process_lock making = {};
 };
 
 THRUST_LIKE_PROCESS_WIDE inline std::atomic<immortal_slot*> newest_immortal = nullptr;
@@ -43,17 +59,23 @@ immortal_slot& slot_for() {
   return *added;
 }
 
+template <class T>
+[[gnu::cold]] T* find_or_make() {
+  immortal_slot& slot = detail::slot_for<T>();
+  const std::scoped_lock lock(slot.making);
+  T*& shared = *std::any_cast<T*>(&slot.instance);
+  if (shared == nullptr) shared = new T;
+  return shared;
+}
+
 /// The process's one `T`, made at first use and never destroyed: global vectors and detached
-/// workers outlive every static destructor.
+/// workers outlive every static destructor. A child that is forked while another thread is making
+/// it makes its own, where it would wait for ever for a static with an initialiser.
 template <class T>
 T& immortal() {
-  static T* const instance = [] {
-    immortal_slot& slot = detail::slot_for<T>();
-    const std::scoped_lock lock(slot.making);
-    T*& shared = *std::any_cast<T*>(&slot.instance);
-    if (shared == nullptr) shared = new T;
-    return shared;
-  }();
+  static std::atomic<T*> known;
+  T* instance = known.load(std::memory_order_acquire);
+  if (instance == nullptr) known.store(instance = detail::find_or_make<T>());
   return *instance;
 }
 

@@ -1,11 +1,13 @@
 // Names what the calling thread is doing, for a profiler.
 #pragma once
 
-#include <thrust_like/detail/config.h>
+#include <thrust_like/detail/immortal.h>
 
 #ifndef THRUST_LIKE_CPU_DEVICE
 #include <nvtx3/nvToolsExt.h>
 #endif
+
+#include <atomic>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
 
@@ -17,26 +19,35 @@ struct trace_range {
 
 #else
 
-/// An NVTX range in the library's own domain. Without a profiler it costs two untaken branches.
+/// Only a child that was forked while NVTX was starting makes a second one. NVTX would have it wait
+/// for ever, so it does without.
+struct trace_domain {
+  THRUST_LIKE_PROCESS_WIDE static inline std::atomic<bool> begun = false;
+
+  bool usable = !begun.exchange(true);
+  nvtxDomainHandle_t handle = usable ? nvtxDomainCreateA("thrust_like") : nullptr;
+};
+
+/// An NVTX range in the library's own domain. Without a profiler it costs a few branches.
 class trace_range {
  public:
   explicit trace_range(const char* name) {
+    if (!domain_.usable) return;
     nvtxEventAttributes_t range{};
     range.version = NVTX_VERSION;
     range.size = sizeof range;
     range.messageType = NVTX_MESSAGE_TYPE_ASCII;
     range.message.ascii = name;
-    nvtxDomainRangePushEx(domain(), &range);
+    nvtxDomainRangePushEx(domain_.handle, &range);
   }
   trace_range(const trace_range&) = delete;
   trace_range& operator=(const trace_range&) = delete;
-  ~trace_range() { nvtxDomainRangePop(domain()); }
+  ~trace_range() {
+    if (domain_.usable) nvtxDomainRangePop(domain_.handle);
+  }
 
  private:
-  static nvtxDomainHandle_t domain() {
-    static const auto created = nvtxDomainCreateA("thrust_like");
-    return created;
-  }
+  const trace_domain& domain_ = immortal<trace_domain>();
 };
 
 #endif

@@ -153,14 +153,15 @@ struct loaded_driver {
   bool lost_to_fork = false;
 
   loaded_driver() {
-    static loaded_driver& renewed = *this;
+    static loaded_driver* renewed = nullptr;
+    renewed = this;
     const auto before = [] {
       CUcontext current = nullptr;
-      if (renewed.api.context_current(&current) == CUDA_SUCCESS) renewed.started_at_fork = true;
+      if (renewed->api.context_current(&current) == CUDA_SUCCESS) renewed->started_at_fork = true;
     };
     pthread_atfork(before, nullptr, [] {
-      renewed.lost_to_fork = renewed.started_at_fork;
-      if (renewed.lost_to_fork) std::construct_at(&renewed.api, nullptr);
+      renewed->lost_to_fork = renewed->started_at_fork;
+      if (renewed->lost_to_fork) std::construct_at(&renewed->api, nullptr);
     });
   }
 };

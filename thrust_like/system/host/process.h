@@ -33,7 +33,8 @@ struct renewed_by_fork {
   T state;
 
   renewed_by_fork() {
-    static T* const renewed = &state;
+    static T* renewed = nullptr;
+    renewed = &state;
     pthread_atfork(nullptr, nullptr, [] {
       ++process_generation;
       std::construct_at(renewed);
