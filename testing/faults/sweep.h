@@ -3,6 +3,7 @@
 
 #include <testing/faults/holdings.h>
 #include <testing/support/new_process.h>
+#include <thrust_like/copy.h>
 #include <thrust_like/future.h>
 
 namespace faults {
@@ -79,6 +80,14 @@ inline void expect_success(const job& work, fault lacking = no_fault) {
   EXPECT_TRUE(attempt(work, lacking, 0, true)) << work.name << " failed";
 }
 
+/// The first transfer that finds its stream busy pins a page for the rest of the process.
+inline void pin_gate_page() {
+  const tl::stream stream;
+  const region<> from(pageable, few), to(device, few);
+  const stall held(stream, a_while);
+  tl::copy_async(tl::device.on(stream), from.begin(), from.end(), to.device_begin()).get();
+}
+
 inline void sweep(const job& work) {
   SCOPED_TRACE(work.name);
   const bytes source = work.source();
@@ -109,7 +118,10 @@ class Jobs : public testing::TestWithParam<job_group> {
   scoped_limits limits_{small_staging};
 };
 
-TEST_P(Jobs, EndWellWhateverFails) { GetParam().each(sweep); }
+TEST_P(Jobs, EndWellWhateverFails) {
+  pin_gate_page();
+  GetParam().each(sweep);
+}
 
 // In a new process, since pages that the library has pinned and threads that it has started stay.
 TEST_P(Jobs, SucceedWithoutThreadsPinningOrPools) {

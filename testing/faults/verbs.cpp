@@ -107,6 +107,9 @@ struct negate {
 
 struct odd {
   THRUST_LIKE_HOST_DEVICE bool operator()(int number) const { return number % 2 != 0; }
+  THRUST_LIKE_HOST_DEVICE bool operator()(const counted& element) const {
+    return (*this)(element.value);
+  }
 };
 
 void functors(checker check) {
@@ -134,6 +137,16 @@ void functors(checker check) {
   negated.resize(few);
   job work = writes("transform of elements up", "transform: ", host, to_device, negated, [&] {
     tl::transform(elements.begin(), elements.end(), to_device.device_begin(), negate{});
+  });
+  work.live_elements = counted::growth();
+  check(work);
+
+  kept.resize(static_cast<std::size_t>(std::count_if(elements.begin(), elements.end(), odd{})));
+  const region<> kept_values(pageable, kept.size());
+  work = writes("copy_if of elements, up and down", "copy_if: ", host, kept_values, kept, [&] {
+    std::vector<counted> chosen(kept.size());
+    tl::copy_if(tl::device, elements.begin(), elements.end(), chosen.begin(), odd{});
+    std::ranges::transform(chosen, kept_values.begin(), &counted::value);
   });
   work.live_elements = counted::growth();
   check(work);

@@ -232,12 +232,22 @@ std::size_t select_on_device(const stream_call<Runtime>& call, const Input& firs
 
   const std::size_t tiles = divide_up(count, kernel::tile);
   temporary_array<std::uint64_t, Runtime> status(call, tiles);
-  std::uint64_t last = 0;
+  const auto read_total = [&] {
+    std::uint64_t last = 0;
+    call.copy(&last, status.data() + (tiles - 1), sizeof last);
+    status.mark_idle();
+    return last >> tile_status::shift;
+  };
   if (tiles > 1) call.queue_set(status.data(), std::uint32_t{0}, 2 * tiles);
   call.launch(tiles, kernel{first, stencil, out, count, status.data(), predicate});
-  call.copy(&last, status.data() + (tiles - 1), sizeof last);
-  status.mark_idle();
-  return last >> tile_status::shift;
+  try {
+    return read_total();
+  } catch (...) {
+    // What the kernel constructs has to be destroyed. If this fails too, no destructor could run.
+    if constexpr (requires { out.operation().count_queued(count); })
+      out.operation().count_queued(read_total());
+    throw;
+  }
 }
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail
