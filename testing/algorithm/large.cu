@@ -93,6 +93,15 @@ TEST_F(Large, PageableBytes) {
   EXPECT_TRUE(arrived(host));
 }
 
+TEST_F(Large, OverlapOnTheHost) {
+  for (const std::size_t shift : {period, kib * period}) {
+    tl::copy(device, host);
+    tl::copy(host.begin() + static_cast<std::ptrdiff_t>(shift + 1), host.end(), host.begin());
+    for (std::size_t at = count - shift - 1; at < count; ++at) host[at] = value_at()(at + 1);
+    EXPECT_TRUE(arrived(host, 1));
+  }
+}
+
 TEST_F(Large, PinnedBytes) {
   ASSERT_EQ(cudaHostRegister(other.data(), count, cudaHostRegisterDefault), cudaSuccess);
   tl::copy(device, other);

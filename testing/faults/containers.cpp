@@ -4,6 +4,7 @@
 #include <thrust_like/copy.h>
 #include <thrust_like/device_vector.h>
 #include <thrust_like/fill.h>
+#include <thrust_like/host_vector.h>
 #include <thrust_like/map.h>
 #include <thrust_like/uninitialized_copy.h>
 #include <thrust_like/universal_vector.h>
@@ -143,5 +144,24 @@ FAULTS_SWEEP({"plain", vector_members<int, false>}, {"on_stream", vector_members
              {"counted", vector_members<counted, false>},
              {"counted_on_stream", vector_members<counted, true>}, {"constructors", constructors},
              {"raw_memory", raw_memory}, {"maps", maps});
+
+// In new processes, since the first shared job is the one that makes the pool of workers.
+TEST(WithoutGpuHostVector, ALargeShiftNeedsNoMemory) {
+  for (const long turn : {0, 1, 2, 3}) {
+    expect_in_new_process([&] {
+      numbers expected = random_numbers<int>(mib, 9);
+      tl::host_vector<int> values;
+      values.reserve(expected.size());
+      for (const int value : expected) values.push_back(value);
+      {
+        const fault_plan plan(no_heap, turn, true);
+        values.erase(values.begin(), values.begin() + 100);
+      }
+      EXPECT_TRUE(fault_plan::reached());
+      expected.erase(expected.begin(), expected.begin() + 100);
+      EXPECT_TRUE(std::ranges::equal(values, expected));
+    });
+  }
+}
 
 }  // namespace faults

@@ -217,7 +217,7 @@ class shared_job {
  public:
   template <std::invocable<std::size_t> Work>
   explicit shared_job(Work& work, run_on threads = run_on::any_thread)
-      : watched_board_(threads == run_on::any_thread ? workers().take_board() : nullptr),
+      : watched_board_(threads == run_on::any_thread ? take_board() : nullptr),
         board_(watched_board_ ? *watched_board_ : own_board_),
         posted_{[](void* erased, std::size_t piece) { (*static_cast<Work*>(erased))(piece); },
                 &work, board_.next.load()} {
@@ -264,6 +264,15 @@ class shared_job {
   std::size_t helpers() const { return watched_board_ ? workers().on_duty() : 0; }
 
  private:
+  /// Null if there is no memory for the pool, and then the caller works alone.
+  static job_board* take_board() {
+    try {
+      return workers().take_board();
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+
   std::size_t collect() {
     while (finished_ < opened_) {
       std::atomic<bool>& flag = posted_.done[finished_ % posted_job::window];
