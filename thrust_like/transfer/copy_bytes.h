@@ -23,21 +23,20 @@ void copy_bytes(stream_order order, std::byte* to, const std::byte* from, std::s
   const auto facts_about = [](const void* address, bool believed) {
     return believed ? pointer_facts{memory_kind::device} : Runtime::locate(address);
   };
+  const auto on_host = [&] { return host_move(to, from, bytes); };
   while (bytes > 0) {
     const pointer_facts target = facts_about(to, on_device.target);
     const pointer_facts source = facts_about(from, on_device.source);
     if (target.on_host() && source.on_host()) {
       if (!target.pinned_for(bytes) || !source.pinned_for(bytes) ||
           !detail::left_to_device<Runtime>(order)) {
-        return detail::run_in_order<Runtime>(order, host_move(to, from, bytes));
+        return detail::run_in_order<Runtime>(order, on_host());
       }
       // The driver's copy within the host makes its caller wait, unless it is part of a graph.
       const bool direct = bytes_apart(to, from) >= bytes && detail::being_captured<Runtime>(order);
       return detail::move_in_steps<Runtime>(order, to, from, bytes, !direct);
     }
-    if (order.waits && detail::done_in_devices_place<Runtime>(order, host_move(to, from, bytes))) {
-      return;
-    }
+    if (order.waits && detail::done_in_devices_place<Runtime>(order, on_host)) return;
     if (bytes_apart(to, from) < bytes) {
       return detail::move_overlapping<Runtime>(order, to, from, bytes);
     }

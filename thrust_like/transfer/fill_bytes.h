@@ -70,21 +70,17 @@ void fill_bytes(stream_order order, T* to, std::size_t count, const Source& sour
   converted<T> value(std::in_place, source);
   const pointer_facts facts =
       own_host_memory<Output> && order.waits ? pointer_facts() : Runtime::locate(to);
+  const auto on_host = [&] { return detail::host_fill(to, count, value.get()); };
   if (!device_only_tag<home_t<Output>> && facts.on_host()) {
     // A fill by the device is cheaper to queue, unless it takes copies, which the driver would make
     // the caller wait for.
     const bool by_device = facts.pinned_for(count * sizeof(T)) &&
                            (compiles_kernels ? !order.waits && order.orders_host_work
                                              : detail::left_to_device<Runtime>(order));
-    if (!by_device) {
-      return detail::run_in_order<Runtime>(order, detail::host_fill(to, count, value.get()));
-    }
+    if (!by_device) return detail::run_in_order<Runtime>(order, on_host());
   }
   order = detail::order_beside<Runtime>(order, facts);
-  if (order.waits &&
-      detail::done_in_devices_place<Runtime>(order, detail::host_fill(to, count, value.get()))) {
-    return;
-  }
+  if (order.waits && detail::done_in_devices_place<Runtime>(order, on_host)) return;
   const trace_range traced("on the device");
   const auto repeated = std::bit_cast<bytes>(value);  // a queued copy may read it until the wait
   const stream_call<Runtime> call(order);

@@ -4,6 +4,7 @@
 #include <thrust_like/transfer/lane_turn.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <utility>
 
@@ -71,12 +72,12 @@ void run_in_order(stream_order order, const host_work<Body>& work) {
 
 /// Does work on device memory with the host's threads, and says so, on a system where the two are
 /// one. Whoever sets the number of workers gets the routes of a GPU, so as to test them.
-template <device_runtime Runtime, class Body>
-bool done_in_devices_place(stream_order order, const host_work<Body>& work) {
+template <device_runtime Runtime, std::invocable MakeWork>
+bool done_in_devices_place(stream_order order, const MakeWork& make_work) {
   if constexpr (!Runtime::stages_pageable_memory) {
     if (!transfer_limits::workers_chosen()) {
       order.orders_host_work = true;
-      detail::run_in_order<Runtime>(order, work);
+      detail::run_in_order<Runtime>(order, make_work());
       return true;
     }
   }

@@ -109,7 +109,8 @@ void copy_pageable(stream_order order, direction way, std::byte* to, const std::
                    std::size_t bytes) {
   const bool upload = way == direction::to_device;
   const trace_range traced(upload ? "pageable upload" : "pageable download");
-  if (detail::done_in_devices_place<Runtime>(order, host_move(to, from, bytes))) return;
+  const auto on_host = [&] { return host_move(to, from, bytes); };
+  if (detail::done_in_devices_place<Runtime>(order, on_host)) return;
   // With nothing to run ahead of, the driver takes half as long over a short upload as a lane.
   if (upload && bytes <= max_inline_upload_bytes && detail::may_begin_now<Runtime>(order)) {
     return stream_call<Runtime>(order).queue_copy(to, from, bytes);
