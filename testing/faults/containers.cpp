@@ -145,10 +145,12 @@ FAULTS_SWEEP({"plain", vector_members<int, false>}, {"on_stream", vector_members
              {"counted_on_stream", vector_members<counted, true>}, {"constructors", constructors},
              {"raw_memory", raw_memory}, {"maps", maps});
 
-// In new processes, since the first shared job is the one that makes the pool of workers.
+// In new processes, since the first shared job counts the cores and makes the pool of workers.
 TEST(WithoutGpuHostVector, ALargeShiftNeedsNoMemory) {
-  for (const long turn : {0, 1, 2, 3}) {
-    expect_in_new_process([&] {
+  for (const long trial : {0, 1, 2, 3, 4, 5, 6, 7}) {
+    expect_in_new_process([turn = trial / 2, counts_cores = trial % 2 == 0] {
+      unsetenv("THRUST_LIKE_WORKERS");  // NOLINT(concurrency-mt-unsafe): one thread
+      if (!counts_cores) tl::set_limits({.workers = 3});
       numbers expected = random_numbers<int>(mib, 9);
       tl::host_vector<int> values;
       values.reserve(expected.size());

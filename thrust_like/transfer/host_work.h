@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <new>
 #include <utility>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -15,7 +16,11 @@ inline constexpr std::size_t min_shared_host_bytes = 2 * mib;
 inline constexpr std::size_t host_grain_bytes = 128 * kib;
 
 inline bool worth_sharing(std::size_t bytes) {
-  return bytes >= min_shared_host_bytes && transfer_limits::workers() > 0;
+  try {
+    return bytes >= min_shared_host_bytes && transfer_limits::workers() > 0;
+  } catch (const std::bad_alloc&) {
+    return false;  // the first count of the cores takes memory, which the work itself does not
+  }
 }
 
 /// `body(first, count)` does a run of the elements. With `run_on::caller`, runs go in order.
