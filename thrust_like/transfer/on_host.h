@@ -11,7 +11,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
-#include <cwchar>
 #include <functional>
 #include <iterator>
 #include <memory>
@@ -65,18 +64,12 @@ void fill_run(T* to, std::size_t count, const T& value) {
     std::memset(static_cast<void*>(to), *bytes, count * sizeof(T));
     return;
   }
-  if constexpr (sizeof(T) == sizeof(wchar_t) && alignof(T) == alignof(wchar_t)) {
-    wchar_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    std::wmemset(reinterpret_cast<wchar_t*>(to), word, count);
-  } else {
-    // The rest are copies of the first few, which stay in the nearest cache.
-    std::size_t filled = std::min(count, elements_in<T>(512));
-    std::fill_n(to, filled, value);
-    for (std::size_t step = 0; filled < count; filled += step) {
-      step = std::min({filled, count - filled, elements_in<T>(16 * kib)});
-      std::memcpy(static_cast<void*>(to + filled), static_cast<const void*>(to), step * sizeof(T));
-    }
+  // The rest are copies of the first few, which stay in the nearest cache.
+  std::size_t filled = std::min(count, elements_in<T>(512));
+  std::fill_n(to, filled, value);
+  for (std::size_t step = 0; filled < count; filled += step) {
+    step = std::min({filled, count - filled, elements_in<T>(16 * kib)});
+    std::memcpy(static_cast<void*>(to + filled), static_cast<const void*>(to), step * sizeof(T));
   }
 }
 
