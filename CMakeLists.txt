@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS thrust_like/version.h version REGEX "_VERSION [0-9]+$")
 list(TRANSFORM version REPLACE ".* " "")

@@ -29,15 +29,8 @@ target_compile_definitions(thrust_like_cpu INTERFACE THRUST_LIKE_CPU_DEVICE)
 target_link_libraries(thrust_like_cpu INTERFACE thrust_like_headers)
 
 add_library(thrust_like INTERFACE)
+target_compile_features(thrust_like INTERFACE cuda_std_20)
 target_link_libraries(thrust_like INTERFACE thrust_like_headers CUDA::cudart_static)
 if(CUDAToolkit_FOUND)
   add_library(thrust_like::thrust_like ALIAS thrust_like)
-endif()
-
-# CMake 3.25.1 knows no C++20 flag for nvcc. The package's config makes the same choice.
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  target_compile_options(thrust_like
-    INTERFACE $<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>>)
-else()
-  target_compile_features(thrust_like INTERFACE $<BUILD_INTERFACE:cuda_std_20>)
 endif()

@@ -17,10 +17,4 @@ include("${CMAKE_CURRENT_LIST_DIR}/thrust_like-cpu.cmake")
 
 if(CUDAToolkit_FOUND AND NOT TARGET thrust_like::thrust_like)
   include("${CMAKE_CURRENT_LIST_DIR}/thrust_like-cuda.cmake")
-  # CMake 3.25.1 knows no C++20 flag for nvcc.
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)
-    target_compile_options(thrust_like::thrust_like INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  else()
-    target_compile_features(thrust_like::thrust_like INTERFACE cuda_std_20)
-  endif()
 endif()

@@ -1,5 +1,5 @@
 # A project that is not ours. The script `try` builds it in each way of getting the library.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(outside LANGUAGES CXX CUDA)
 enable_testing()
 
