@@ -14,6 +14,7 @@
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/tuple.h>
 // clang-format on
 
 #include <algorithm>

@@ -12,6 +12,7 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 #include <thrust/universal_vector.h>
 #if CCCL_VERSION >= 3002000
 #include <cuda/iterator>
@@ -26,6 +27,9 @@
 #include <numeric>
 #include <stdexcept>
 #include <vector>
+
+// CCCL 3.5 deprecates thrust::constant_iterator, which programs still use.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 namespace {
 
@@ -140,6 +144,11 @@ TEST(TheirsInOurs, PointersConvert) {
   EXPECT_TRUE(ours == theirs && tl::device_pointer_cast(theirs) == values.data());
   theirs = ours + 1;
   EXPECT_EQ(theirs - ours, 1);
+  EXPECT_EQ(ours - theirs, -1);
+  EXPECT_TRUE(ours != theirs && ours < theirs && ours <= theirs);
+  EXPECT_TRUE(theirs != ours && theirs > ours && theirs >= ours);
+  EXPECT_FALSE(ours == theirs || ours > theirs || ours >= theirs);
+  EXPECT_FALSE(theirs == ours || theirs < ours || theirs <= ours);
   EXPECT_EQ(tl::raw_pointer_cast(theirs), raw_pointer_cast(theirs));
   EXPECT_EQ(contents(values), (numbers{2, 2}));
 }

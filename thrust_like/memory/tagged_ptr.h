@@ -25,6 +25,12 @@ struct reference_into<T, System> {
   using type = tagged_reference<T, System>;
 };
 
+/// One of Thrust's pointers into `System`, that can stand for a `T*`.
+template <class Other, class T, class System>
+concept their_pointer_to =
+    wrapped_pointer<Other> && foreign_iterator<Other> && std::derived_from<home_t<Other>, System> &&
+    std::convertible_to<typename Other::raw_pointer, T*>;
+
 template <class T, class System>
 class tagged_ptr {
  public:
@@ -58,10 +64,7 @@ class tagged_ptr {
       tagged_ptr(const tagged_ptr<U, Other>& other) noexcept
       : address_(static_cast<T*>(other.get())) {}
 
-  /// From one of Thrust's pointers into the same system.
-  template <wrapped_pointer Other>
-    requires foreign_iterator<Other> && std::derived_from<home_t<Other>, System> &&
-             std::convertible_to<typename Other::raw_pointer, T*>
+  template <their_pointer_to<T, System> Other>
   THRUST_LIKE_INLINE tagged_ptr(const Other& other) noexcept : address_(other.get()) {}
 
   /// To `thrust::device_ptr`. Thrust's other pointers have a constructor that takes this one.
@@ -138,6 +141,28 @@ class tagged_ptr {
   }
   THRUST_LIKE_INLINE friend constexpr bool operator>=(tagged_ptr left, tagged_ptr right) {
     return !(left < right);
+  }
+
+  // Each converts to the other, so beside CCCL 3.5's own operators those above would be ambiguous.
+  template <their_pointer_to<T, System> Other>
+  THRUST_LIKE_INLINE friend bool operator==(tagged_ptr left, const Other& right) {
+    return left.address_ == right.get();
+  }
+  template <their_pointer_to<T, System> Other>
+  THRUST_LIKE_INLINE friend bool operator<(tagged_ptr left, const Other& right) {
+    return left.address_ < right.get();
+  }
+  template <their_pointer_to<T, System> Other>
+  THRUST_LIKE_INLINE friend bool operator>(tagged_ptr left, const Other& right) {
+    return left.address_ > right.get();
+  }
+  template <their_pointer_to<T, System> Other>
+  THRUST_LIKE_INLINE friend bool operator<=(tagged_ptr left, const Other& right) {
+    return left.address_ <= right.get();
+  }
+  template <their_pointer_to<T, System> Other>
+  THRUST_LIKE_INLINE friend bool operator>=(tagged_ptr left, const Other& right) {
+    return left.address_ >= right.get();
   }
 
   template <class Char, class Traits>

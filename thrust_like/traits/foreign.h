@@ -255,8 +255,11 @@ struct foreign<their::detail::normal_iterator<Pointer>> : over_base<walk::forwar
   static constexpr bool only_wraps = true;
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // a warning for those who use it
 template <class T, class Index, class System>
 struct foreign<their::constant_iterator<T, Index, System>> : generating<T> {};
+#pragma GCC diagnostic pop
 
 template <class System>
 struct foreign<their::discard_iterator<System>> : made_of<> {
