@@ -6,7 +6,9 @@ find_package(CUDAToolkit QUIET)
 
 # For tuple and pair in plain C++ files. nvcc finds its toolkit's copy unaided.
 if(NOT TARGET CCCL::libcudacxx)
-  set(thrust_like_cccl CONFIG COMPONENTS libcudacxx HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
+  # Not CUDAToolkit_LIBRARY_DIR, which may be any folder that holds a link to the runtime.
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /../lib/cmake OUTPUT_VARIABLE thrust_like_hints)
+  set(thrust_like_cccl CONFIG COMPONENTS libcudacxx HINTS ${thrust_like_hints})
   if(THRUST_LIKE_BUILD_TESTS)
     FetchContent_Declare(CCCL
       URL https://github.com/NVIDIA/cccl/archive/refs/tags/v3.0.1.tar.gz
