@@ -2,6 +2,7 @@
 // linked. CMakeLists.txt makes one program for each arrangement.
 #include <testing/build/part.h>
 #include <testing/support/device.h>
+#include <testing/support/new_process.h>
 
 #include <dlfcn.h>
 
@@ -72,6 +73,15 @@ TEST_F(WithoutGpuParts, ShareLimits) {
 #ifndef THRUST_LIKE_CPU_DEVICE
 TEST_F(WithoutGpuParts, HaveOneErrorCategory) {
   for (const part& each : parts()) EXPECT_EQ(*each.category(), tl::cuda_category());
+}
+
+// A child that was forked during a later start would wait for its end for ever.
+TEST_F(WithoutGpuParts, StartNvtxOnce) {
+  support::expect_in_new_process([] {
+    int attaches = 0;
+    for (const part& each : parts()) attaches += each.attaches_in_tracing();
+    EXPECT_EQ(attaches, 1);
+  });
 }
 
 TEST_F(WithoutGpuParts, CatchEachOthersErrors) {

@@ -70,6 +70,13 @@ part this_part() {
   made.trim = [] { tl::trim(); };
 #ifndef THRUST_LIKE_CPU_DEVICE
   made.category = [] { return &tl::cuda_category(); };
+  made.attaches_in_tracing = [] {
+    static int attaches;
+    attaches = 0;
+    InitializeInjectionNvtx2_fnptr = [](NvtxGetExportTableFunc_t /*table*/) { return ++attaches; };
+    const tl::detail::trace_range traced("part");
+    return attaches;
+  };
 #endif
 #ifdef __CUDACC__
   made.registers = [] { return tl::get_info<tl::info::registers>(own_kernel, tl::device_id(0)); };

@@ -41,6 +41,7 @@ struct part {
   void (*set_limits)(const tl::limits& chosen);
   void (*trim)();
   const std::error_category* (*category)();  // null on the CPU system
+  int (*attaches_in_tracing)();              // of a profiler; null on the CPU system
   int (*registers)();                        // of a kernel of its own; null without nvcc
   int (*architecture)();                     // of the kernel that it launches; null without nvcc
 };

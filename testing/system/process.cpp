@@ -9,6 +9,9 @@
 #include <thrust_like/host_vector.h>
 #include <thrust_like/universal_vector.h>
 
+#include <dlfcn.h>
+#include <pthread.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <optional>
@@ -238,6 +241,26 @@ struct interrupted_state {
 TEST(WithoutGpuFork, AChildMakesWhatAnotherThreadOfItsParentHadOnlyBegun) {
   expect_in_new_process([] { EXPECT_EQ(interrupted_state::current(), 1); });
 }
+
+TEST(WithoutGpuFork, AChildRenewsWhatWasMadeOnceTheForkHadBegun) {
+  expect_in_new_process([] {
+    tl::set_limits({.workers = 3});
+    pthread_atfork(expect_host_work, nullptr, nullptr);
+    expect_in_forked_child([] {
+      expect_host_work();
+      EXPECT_FALSE(library_threads().empty());
+    });
+  });
+}
+
+#ifndef THRUST_LIKE_CPU_DEVICE
+TEST(WithoutGpuFork, NoCallLoadsTheDriverForAForkToInterrupt) {
+  // The new process runs this test from its start, and so gets here with nothing done.
+  const bool was_loaded = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+  if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) GTEST_SKIP() << "there is no driver";
+  expect_in_new_process([&] { EXPECT_TRUE(was_loaded); });
+}
+#endif
 
 TEST(Fork, AChildHasTheDeviceIfItsParentHadOnlyUsedTheHost) {
   expect_in_new_process([] {

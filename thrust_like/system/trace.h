@@ -26,6 +26,9 @@ struct trace_domain {
 
   bool usable = !begun.exchange(true);
   nvtxDomainHandle_t handle = usable ? nvtxDomainCreateA("thrust_like") : nullptr;
+  // Each shared library has an NVTX of its own, and these keep all but one from starting.
+  decltype(&nvtxDomainRangePushEx) push = nvtxDomainRangePushEx;
+  decltype(&nvtxDomainRangePop) pop = nvtxDomainRangePop;
 };
 
 /// An NVTX range in the library's own domain. Without a profiler it costs a few branches.
@@ -38,12 +41,12 @@ class trace_range {
     range.size = sizeof range;
     range.messageType = NVTX_MESSAGE_TYPE_ASCII;
     range.message.ascii = name;
-    nvtxDomainRangePushEx(domain_.handle, &range);
+    domain_.push(domain_.handle, &range);
   }
   trace_range(const trace_range&) = delete;
   trace_range& operator=(const trace_range&) = delete;
   ~trace_range() {
-    if (domain_.usable) nvtxDomainRangePop(domain_.handle);
+    if (domain_.usable) domain_.pop(domain_.handle);
   }
 
  private:

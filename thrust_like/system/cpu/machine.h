@@ -5,8 +5,7 @@
 #include <thrust_like/system/cpu/device.h>
 #include <thrust_like/system/error.h>
 #include <thrust_like/system/host/environment.h>
-
-#include <pthread.h>
+#include <thrust_like/system/host/process.h>
 
 #include <atomic>
 #include <cstddef>
@@ -49,8 +48,6 @@ class cpu_machine {
   static cpu_machine& start() {
     if (running()) return get();
     require_devices();
-    // First, so that no child finds the machine half made. Threads that race here each add one.
-    pthread_atfork(nullptr, nullptr, [] { cpu_system_phase.store(cpu_phase::forked); });
     cpu_machine& machine = get();
     cpu_system_phase.store(cpu_phase::running);
     return machine;
@@ -73,6 +70,7 @@ class cpu_machine {
 
   cpu_machine() {
     for (int number = 0; number < count.load(); ++number) devices_.emplace_back(number);
+    run_in_every_child([] { cpu_system_phase.store(cpu_phase::forked); });
   }
 
   cpu_device& device(int number) { return devices_[static_cast<std::size_t>(number)]; }

@@ -168,6 +168,10 @@ struct loaded_driver {
 
 inline const driver_api& driver() { return immortal<loaded_driver>().api; }
 
+// The driver is loaded with the program, which does not start it. At first use, that would crash
+// any child that another thread forks in the meantime.
+THRUST_LIKE_PROCESS_WIDE inline const driver_api* const driver_at_load = &driver();
+
 inline void require_no_fork() {
   if (!immortal<loaded_driver>().lost_to_fork) return;
   throw_cuda_error(cudaErrorInitializationError, "the process was forked after CUDA had started");

@@ -25,8 +25,30 @@ void stop_at_exit() {
   });
 }
 
-/// Differs between a parent and its child, once there is any `per_process` state.
+/// Differs between a parent and its child.
 THRUST_LIKE_PROCESS_WIDE inline std::atomic<unsigned> process_generation = 0;
+
+struct child_step {
+  void (*run)();
+  child_step* older;
+};
+
+THRUST_LIKE_PROCESS_WIDE inline std::atomic<child_step*> newest_child_step = nullptr;
+
+inline void begin_child() {
+  ++process_generation;
+  for (const child_step* step = newest_child_step.load(); step; step = step->older) step->run();
+}
+
+// A fork skips any handler that is added once it has begun, so there is one from the start.
+THRUST_LIKE_PROCESS_WIDE inline const bool children_are_begun =
+    pthread_atfork(nullptr, nullptr, begin_child) == 0;
+
+inline void run_in_every_child(void (*run)()) {
+  auto* added = new child_step{run, newest_child_step.load()};
+  while (!newest_child_step.compare_exchange_weak(added->older, added)) {
+  }
+}
 
 template <class T>
 struct renewed_by_fork {
@@ -35,10 +57,7 @@ struct renewed_by_fork {
   renewed_by_fork() {
     static T* renewed = nullptr;
     renewed = &state;
-    pthread_atfork(nullptr, nullptr, [] {
-      ++process_generation;
-      std::construct_at(renewed);
-    });
+    run_in_every_child([] { std::construct_at(renewed); });
   }
 };
 
