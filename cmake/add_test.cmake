@@ -1,10 +1,11 @@
-# thrust_like_add_test(<source> [ONLY cpu|cuda] [KERNELS] [SERIAL] [NAME <name>]
+# thrust_like_add_test(<source> [ONLY cpu|cuda] [KERNELS] [SERIAL] [DEFAULT_ROUTE] [NAME <name>]
 #                      [OPTIONS <flag>...] [SANITIZE <tool>... [SANITIZE_FILTER <GoogleTest filter>]])
 #
 # A .cpp file becomes two programs, cpu.<name> and cuda.<name>; a .cu file only the second. With
 # KERNELS, nvcc compiles the second from a .cpp file. A SERIAL test needs the whole GPU. The name
 # defaults to the file's path under testing/. Each SANITIZE tool adds a run of the CUDA program under
-# compute-sanitizer. Tests carry the label cpu, cuda or sanitizer.
+# compute-sanitizer. DEFAULT_ROUTE adds a run of the CPU program with no number of workers set, in
+# which it does not imitate a GPU's staging. Tests carry the label cpu, cuda or sanitizer.
 
 set(thrust_like_test_systems cpu)
 set(thrust_like_cpu_target thrust_like::cpu)
@@ -21,7 +22,7 @@ foreach(system IN LISTS thrust_like_test_systems)
 endforeach()
 
 function(thrust_like_add_test source)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS;SERIAL" "ONLY;NAME;SANITIZE_FILTER" "OPTIONS;SANITIZE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS;SERIAL;DEFAULT_ROUTE" "ONLY;NAME;SANITIZE_FILTER" "OPTIONS;SANITIZE")
   if(source MATCHES "\\.cu$")
     set(arg_ONLY cuda)
   endif()
@@ -47,8 +48,14 @@ function(thrust_like_add_test source)
     add_executable(${name} "${compiled}")
     target_link_libraries(${name} PRIVATE ${system}.main)
     target_compile_options(${name} PRIVATE ${arg_OPTIONS})
+    set(runs ${name})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES LABELS ${system} SKIP_RETURN_CODE 77 TIMEOUT 300
+    if(arg_DEFAULT_ROUTE AND system STREQUAL "cpu")
+      list(APPEND runs ${name}.default_route)
+      add_test(NAME ${name}.default_route COMMAND "${CMAKE_COMMAND}" -E env THRUST_LIKE_WORKERS=
+        $<TARGET_FILE:${name}>)
+    endif()
+    set_tests_properties(${runs} PROPERTIES LABELS ${system} SKIP_RETURN_CODE 77 TIMEOUT 300
       RUN_SERIAL ${arg_SERIAL}
       ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;TSAN_OPTIONS=allocator_may_return_null=1")
 
