@@ -1,5 +1,11 @@
 // The library through a process's life: before and after main, in threads that end, while idle, and
 // across a fork.
+#include <dlfcn.h>
+
+// Before the library's headers, whose variables would otherwise come first anyway.
+[[maybe_unused]] const bool driver_came_first =
+    dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+
 #include <testing/support/device.h>
 #include <testing/support/new_process.h>
 #include <testing/support/process.h>
@@ -9,7 +15,6 @@
 #include <thrust_like/host_vector.h>
 #include <thrust_like/universal_vector.h>
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -253,12 +258,27 @@ TEST(WithoutGpuFork, AChildRenewsWhatWasMadeOnceTheForkHadBegun) {
   });
 }
 
+void nothing_to_stop() {}
+
+TEST(WithoutGpuFork, AChildExitsThoughAnotherThreadWasPreparingForExit) {
+  expect_in_new_process([] {
+    std::atomic<int> calls_left = 0;
+    const std::jthread preparing([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        for (; calls_left > 0; --calls_left) tl::detail::stop_at_exit<nothing_to_stop>();
+      }
+    });
+    for (int child = 0; child < 100; ++child) {
+      calls_left = 2000;
+      expect_in_forked_child([] {});
+    }
+  });
+}
+
 #ifndef THRUST_LIKE_CPU_DEVICE
 TEST(WithoutGpuFork, NoCallLoadsTheDriverForAForkToInterrupt) {
-  // The new process runs this test from its start, and so gets here with nothing done.
-  const bool was_loaded = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
   if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) GTEST_SKIP() << "there is no driver";
-  expect_in_new_process([&] { EXPECT_TRUE(was_loaded); });
+  EXPECT_TRUE(driver_came_first);
 }
 #endif
 

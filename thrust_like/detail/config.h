@@ -49,6 +49,9 @@
 // Vectors, streams and futures that pass between the libraries depend on it.
 #define THRUST_LIKE_PROCESS_WIDE [[gnu::visibility("default")]]
 
+// Marks such a variable that is initialised before any of the user's, in whatever file.
+#define THRUST_LIKE_INITIALISED_FIRST [[gnu::init_priority(101)]] THRUST_LIKE_PROCESS_WIDE
+
 // Enclose code whose implicit conversions are the ones that the caller asked for.
 #define THRUST_LIKE_BEGIN_CALLERS_CONVERSIONS                                       \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \

@@ -8,6 +8,8 @@
 
 #include <any>
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <mutex>
 
 namespace THRUST_LIKE_NAMESPACE::detail {
@@ -24,9 +26,13 @@ namespace THRUST_LIKE_NAMESPACE::detail {
 /// A lock that a forked child finds open, since the thread that held it is not there to open it.
 class process_lock {
  public:
-  void lock() noexcept {
+  void lock() noexcept { lock_or_give_up(SIZE_MAX); }
+  void lock_or_give_up(std::size_t microseconds) noexcept {
     const pid_t self = getpid();
-    while (holder_.exchange(self) == self) usleep(retry_microseconds);
+    for (std::size_t waited = 0; holder_.exchange(self) == self && waited < microseconds;
+         waited += retry_microseconds) {
+      usleep(retry_microseconds);
+    }
   }
   void unlock() noexcept { holder_.store(0); }
 
@@ -78,5 +84,11 @@ T& immortal() {
   if (instance == nullptr) known.store(instance = detail::find_or_make<T>());
   return *instance;
 }
+
+/// A variable of this type makes the process's `T` as the program or shared library is loaded.
+template <class T>
+struct made_at_load {
+  made_at_load() { detail::immortal<T>(); }
+};
 
 }  // namespace THRUST_LIKE_NAMESPACE::detail

@@ -168,9 +168,9 @@ struct loaded_driver {
 
 inline const driver_api& driver() { return immortal<loaded_driver>().api; }
 
-// The driver is loaded with the program, which does not start it. At first use, that would crash
-// any child that another thread forks in the meantime.
-THRUST_LIKE_PROCESS_WIDE inline const driver_api* const driver_at_load = &driver();
+// Loading the driver does not start it. At first use, it would crash a child that another thread
+// forks in the meantime, or deadlock with a plugin that calls the library as it is loaded.
+THRUST_LIKE_INITIALISED_FIRST inline const made_at_load<loaded_driver> driver_at_load;
 
 inline void require_no_fork() {
   if (!immortal<loaded_driver>().lost_to_fork) return;

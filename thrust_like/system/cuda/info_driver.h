@@ -26,6 +26,8 @@ struct info_driver_api : driver_library {
 
 inline const info_driver_api& info_driver() { return immortal<info_driver_api>(); }
 
+THRUST_LIKE_INITIALISED_FIRST inline const made_at_load<info_driver_api> info_driver_at_load;
+
 /// What an entry point writes through its first parameter.
 template <class Result, class... Parameters, class... Arguments>
 Result fetch(const char* call, CUresult (*entry)(Result*, Parameters...), Arguments... arguments) {
