@@ -79,7 +79,8 @@ TEST_F(WithoutGpuParts, HaveOneErrorCategory) {
 TEST_F(WithoutGpuParts, StartNvtxOnce) {
   support::expect_in_new_process([] {
     int attaches = 0;
-    for (const part& each : parts()) attaches += each.attaches_in_tracing();
+    for (const part& each : parts()) each.count_attaches(attaches);
+    for (const part& each : parts()) each.trace();
     EXPECT_EQ(attaches, 1);
   });
 }

@@ -68,14 +68,13 @@ part this_part() {
   made.get_limits = [] { return tl::get_limits(); };
   made.set_limits = [](const tl::limits& chosen) { tl::set_limits(chosen); };
   made.trim = [] { tl::trim(); };
+  made.trace = [] { const tl::detail::trace_range traced("part"); };
 #ifndef THRUST_LIKE_CPU_DEVICE
   made.category = [] { return &tl::cuda_category(); };
-  made.attaches_in_tracing = [] {
-    static int attaches;
-    attaches = 0;
-    InitializeInjectionNvtx2_fnptr = [](NvtxGetExportTableFunc_t /*table*/) { return ++attaches; };
-    const tl::detail::trace_range traced("part");
-    return attaches;
+  made.count_attaches = [](int& total) {
+    static int* counted;
+    counted = &total;
+    InitializeInjectionNvtx2_fnptr = [](NvtxGetExportTableFunc_t /*table*/) { return ++*counted; };
   };
 #endif
 #ifdef __CUDACC__

@@ -40,8 +40,9 @@ struct part {
   tl::limits (*get_limits)();
   void (*set_limits)(const tl::limits& chosen);
   void (*trim)();
+  void (*trace)();
   const std::error_category* (*category)();  // null on the CPU system
-  int (*attaches_in_tracing)();              // of a profiler; null on the CPU system
+  void (*count_attaches)(int& total);        // of a profiler; null on the CPU system
   int (*registers)();                        // of a kernel of its own; null without nvcc
   int (*architecture)();                     // of the kernel that it launches; null without nvcc
 };
