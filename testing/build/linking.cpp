@@ -78,8 +78,10 @@ TEST_F(WithoutGpuParts, HaveOneErrorCategory) {
 // A child that was forked during a later start would wait for its end for ever.
 TEST_F(WithoutGpuParts, StartNvtxOnce) {
   support::expect_in_new_process([] {
-    int attaches = 0;
-    for (const part& each : parts()) each.count_attaches(attaches);
+    static int attaches = 0;
+    // A part that exports its symbols may be bound to the program's NVTX, or to another part's.
+    InitializeInjectionNvtx2_fnptr = [](NvtxGetExportTableFunc_t /*table*/) { return ++attaches; };
+    for (const part& each : parts()) *each.profiler = InitializeInjectionNvtx2_fnptr;
     for (const part& each : parts()) each.trace();
     EXPECT_EQ(attaches, 1);
   });

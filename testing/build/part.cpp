@@ -71,11 +71,7 @@ part this_part() {
   made.trace = [] { const tl::detail::trace_range traced("part"); };
 #ifndef THRUST_LIKE_CPU_DEVICE
   made.category = [] { return &tl::cuda_category(); };
-  made.count_attaches = [](int& total) {
-    static int* counted;
-    counted = &total;
-    InitializeInjectionNvtx2_fnptr = [](NvtxGetExportTableFunc_t /*table*/) { return ++*counted; };
-  };
+  made.profiler = &InitializeInjectionNvtx2_fnptr;
 #endif
 #ifdef __CUDACC__
   made.registers = [] { return tl::get_info<tl::info::registers>(own_kernel, tl::device_id(0)); };

@@ -42,9 +42,11 @@ struct part {
   void (*trim)();
   void (*trace)();
   const std::error_category* (*category)();  // null on the CPU system
-  void (*count_attaches)(int& total);        // of a profiler; null on the CPU system
   int (*registers)();                        // of a kernel of its own; null without nvcc
   int (*architecture)();                     // of the kernel that it launches; null without nvcc
+#ifndef THRUST_LIKE_CPU_DEVICE
+  NvtxInitializeInjectionNvtxFunc_t* profiler;  // which its own NVTX calls when it starts
+#endif
 };
 
 /// Every part calls this as it is loaded.

@@ -51,8 +51,9 @@ struct cuda_info {
 
   template <either_attribute<cudaDeviceAttr, CUdevice_attribute> Attribute>
   static int answer(run_time_key, device_id id, Attribute which) {
-    return fetch("cuDeviceGetAttribute", driver().device_attribute,
-                 static_cast<CUdevice_attribute>(which), id.get());
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the driver refuses unknown ones
+    const auto attribute = static_cast<CUdevice_attribute>(which);
+    return fetch("cuDeviceGetAttribute", driver().device_attribute, attribute, id.get());
   }
 
   template <class Key>
